@@ -1,0 +1,58 @@
+"""Moments as RW1 writes them, as logs write them, and as people read them. All are Unix seconds."""
+
+import re
+from datetime import UTC, datetime
+
+from inspector.errors import InspectorError
+
+_LATEST = 253402214400  # the last day that `datetime` can show
+_DECIMAL = re.compile(r"\d{9,19}(\.\d+)?", re.ASCII)
+
+
+def read_time(value: object) -> float | None:
+    """An ISO 8601 or RW1 time, or Unix time in s, ms, µs or ns. A time with no offset is UTC."""
+    if isinstance(value, str):
+        text = value.strip()
+        if not _DECIMAL.fullmatch(text):
+            try:
+                moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+                seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+            except (ValueError, OverflowError):
+                return None
+            return seconds if 0 <= seconds < _LATEST else None
+        value = float(text)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
+        return None
+    seconds = float(value)
+    while seconds > 1e11:
+        seconds /= 1000
+    return seconds
+
+
+def require_time(text: str) -> float:
+    """A time that the user typed. `now` is the only way that the wall clock ever enters a verdict."""
+    seconds = datetime.now(UTC).timestamp() if text == "now" else read_time(text)
+    if seconds is None:
+        raise InspectorError(f"'{text}' is not a time. Write 20261002T1405Z, 2026-10-02T14:05Z or now.")
+    return seconds
+
+
+def has_passed(limit: object, now: float | None) -> bool:
+    """Whether an `exp=` time has come, or the whole of a `due=` day has gone by."""
+    if now is None or not isinstance(limit, str):
+        return False
+    start = read_time(limit)
+    return start is not None and now >= start + (86400 if len(limit) == 8 else 0)
+
+
+def wire_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y%m%dT%H%MZ}"
+
+
+def iso_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def plain_time(seconds: float) -> str:
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return f"{moment.day} {moment:%b %Y %H:%M} UTC"

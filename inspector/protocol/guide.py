@@ -1,0 +1,112 @@
+"""The `inspector` key of a profile: what the audit knows of a domain beyond the wire vocabulary."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+
+def _compiled(patterns: Iterable[str]) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.IGNORECASE | re.MULTILINE) for pattern in patterns]
+
+
+def field_name(text: str) -> str:
+    """A heading or field name with case, spacing and punctuation folded: `Sort Code:` is `sort_code`."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold()))
+
+
+@dataclass
+class Part:
+    """One piece of a value that other sources keep in separate fields, such as a sort code."""
+
+    names: list[str]
+    digits: int = 0
+    group: int = 0  # digits between hyphens
+
+
+@dataclass
+class SlotGuide:
+    label: str = ""
+    is_name: bool = False
+    caseless: bool = False
+    positive: bool = False
+    unit: str = ""  # the slot that gives this one's currency or unit
+    names: list[str] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+    words: dict[str, list[str]] = field(default_factory=dict)
+    watch_tail: bool = False
+    stops: list[str] = field(default_factory=list)
+
+    @cached_property
+    def patterns(self) -> list[re.Pattern[str]]:
+        return _compiled(self.prose)
+
+    @cached_property
+    def word_patterns(self) -> dict[str, list[re.Pattern[str]]]:
+        return {code: _compiled(patterns) for code, patterns in self.words.items()}
+
+
+@dataclass
+class AskGuide:
+    title: str = ""
+    would: str = ""
+    did: str = ""
+    prose: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)  # slots besides the execution slots that prose states
+    master: dict[str, str] = field(default_factory=dict)  # a slot, and the master's slot that it must equal
+    two_signers: bool = False
+
+    @cached_property
+    def patterns(self) -> list[re.Pattern[str]]:
+        return _compiled(self.prose)
+
+
+def _known(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys from a later release are kept in the file and ignored here."""
+    return {key: value for key, value in given.items() if key in kind.__annotations__}
+
+
+class Guide:
+    def __init__(self, document: Mapping[str, Any]) -> None:
+        self.slots: dict[str, SlotGuide] = {}
+        for key, given in document.get("slots", {}).items():
+            parts = [Part(**_known(Part, part)) for part in given.get("parts", [])]
+            self.slots[key] = SlotGuide(**{**_known(SlotGuide, given), "parts": parts})
+        self.asks = {ask: AskGuide(**_known(AskGuide, g)) for ask, g in document.get("asks", {}).items()}
+        self.adds: dict[str, list[str]] = document.get("adds", {})
+        self.aliases: dict[str, str] = document.get("aliases", {})
+        self.sources: dict[str, dict[str, str | None]] = document.get("sources", {})
+        self.answers: dict[str, str] = document.get("answers", {})
+        self.sums: list[dict[str, Any]] = document.get("sums", [])
+        self.status_rules: list[dict[str, Any]] = document.get("status_rules", [])
+        self.citation: dict[str, str] | None = document.get("citation")
+        self.approval_slot: str | None = document.get("approval_slot")
+        self.name_endings: list[str] = document.get("name_endings", [])
+        self.name_slot = next((key for key, slot in self.slots.items() if slot.is_name), None)
+        self.guarded = [(key, slot) for key, slot in self.slots.items() if slot.positive or slot.stops]
+        self._ignored: list[str] = document.get("prose_ignore", [])
+
+    @cached_property
+    def ignored(self) -> list[re.Pattern[str]]:
+        return _compiled(self._ignored)
+
+    def slot(self, key: str) -> SlotGuide:
+        return self.slots.get(key, _NO_SLOT)
+
+    def ask(self, code: object) -> AskGuide:
+        return self.asks.get(str(code), _NO_ASK)
+
+    def meaning(self, answer: object) -> str | None:
+        """Whether an answer means `proceed`, `refuse` or `wait`."""
+        return self.answers.get(str(answer)) or _USUAL_ANSWERS.get(str(answer))
+
+
+_NO_SLOT = SlotGuide()
+_NO_ASK = AskGuide()
+_USUAL_ANSWERS = {
+    **dict.fromkeys(("Y", "APPROVE"), "proceed"),
+    **dict.fromkeys(("N", "DECLINE", "REJECT"), "refuse"),
+    "HOLD": "wait",
+}
