@@ -1,0 +1,1 @@
+"""From entries to chains, from a chain to findings, and from findings to sentences."""

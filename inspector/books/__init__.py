@@ -1,0 +1,1 @@
+"""Approval records and supplier masters."""

@@ -1,0 +1,1 @@
+"""From bytes to entries: decoding, containers, and one reader a format."""

@@ -1,0 +1,1 @@
+"""The index of audited chains: load, query, follow and count."""

@@ -1,0 +1,22 @@
+"""What the user chose to judge logs with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    profile: str | None = (
+        None  # a name or a path; serves lines with no p=, and replaces a profile of its name
+    )
+    records: tuple[Path, ...] = ()
+    masters: tuple[Path, ...] = ()
+    columns: Mapping[str, str | None] = field(default_factory=dict)  # a heading in the books, and its slot
+    day_first: bool | None = None  # how to read 03/10/2026 where the book itself does not settle it
+    documents: Path | None = None  # where cited documents are; by default, beside the log
+    as_of: float | None = None
+    one_run: bool = False  # chain folders belong to one run, so acts can be doubled across them
+    lines_are_record: bool = False  # hold statuses to the profile's status rules
+    jobs: int | None = None  # worker processes; by default one for each core
+    cache: bool = True
