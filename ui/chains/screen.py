@@ -1,0 +1,7 @@
+"""The Chains screen."""
+
+from ui.screen import Screen
+
+
+class ChainsScreen(Screen):
+    pass

@@ -1,0 +1,86 @@
+"""From parsed arguments to a running window, or to a picture of one."""
+
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from inspector.errors import InspectorError
+from inspector.folders import bundled
+from inspector.workspace.options import Options
+from ui.crash import ErrorHook
+from ui.session import Session
+from ui.window import TITLE, Window
+
+_QUIET = 0.4  # seconds without work, after which the screens' own short timers have all fired
+
+
+def run(given: Namespace) -> int:
+    app = QApplication(["handover-inspector"])
+    app.setApplicationName(TITLE)
+    app.setDesktopFileName("handover-inspector")
+    app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "handover-inspector.svg")))
+    options = Options(
+        profile=given.profile,
+        records=tuple(given.record),
+        masters=tuple(given.master),
+        documents=given.documents,
+        as_of=given.as_of,
+    )
+    window = Window(Session(options, given.ledger), given.theme)
+    sys.excepthook = hook = ErrorHook(window)
+    if given.size:
+        window.resize(*given.size)
+    window.show()
+    try:
+        if not given.screenshot:
+            QTimer.singleShot(0, window, lambda: _begin(window, given))
+            return app.exec()
+        _begin(window, given)
+        save_screenshot(window, given.screenshot)
+        if window.session.failure:
+            raise InspectorError(window.session.failure)
+        return 1 if hook.count else 0
+    finally:
+        # Widgets must go before the application does, and threads before either.
+        sys.excepthook = sys.__excepthook__
+        window.session.shut_down()
+        window.deleteLater()
+        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _begin(window: Window, given: Namespace) -> None:
+    session = window.session
+    if given.demo:
+        session.open_samples()
+    elif given.paths:
+        session.open(given.paths)
+    if given.screen:
+        window.show_screen(given.screen)
+    if given.follow and not given.screenshot:
+        session.follow(True)
+    if given.filter:
+        session.set_filter(given.filter)
+
+
+def settle(window: Window) -> None:
+    """Run the window until its work is done."""
+    last_busy = time.monotonic()
+    while time.monotonic() - last_busy < _QUIET:
+        loop, started = QEventLoop(), time.monotonic()
+        QTimer.singleShot(20, loop.quit)
+        loop.exec()
+        if window.session.jobs.busy or time.monotonic() - started > 0.1:
+            last_busy = time.monotonic()
+
+
+def save_screenshot(window: Window, path: Path) -> None:
+    settle(window)
+    if not window.grab().save(str(path), None if path.suffix else "PNG"):
+        raise InspectorError(
+            f"{path}: the picture cannot be saved. Name a .png file in a folder that exists."
+        )

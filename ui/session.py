@@ -1,0 +1,239 @@
+"""What the screens share: the open logs, the filter, and requests to go somewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from inspector.folders import bundled
+from inspector.workspace.options import Options
+from ui.jobs import Job, Jobs
+from ui.settings import Settings
+
+if TYPE_CHECKING:
+    from inspector.audit.model import Chain, Message
+    from inspector.workspace.summary import Summary
+    from inspector.workspace.workspace import Progress, Update, Workspace
+
+_RECENT = 10
+_FOLLOW_MS = 250
+_SHOW_MS = 400  # how often chains reach the screens while loading
+
+
+class Session(QObject):
+    opened = Signal()  # `workspace` is another one, still loading, or None
+    progressed = Signal(object)  # the Progress of a load
+    summaries_changed = Signal()  # `summaries` and `matching` are new: while loading, after it, and following
+    loaded = Signal()  # the load has ended, whole or not; see `failure` and `workspace.complete`
+    filter_changed = Signal()  # `filter` and `matching` are new
+    following_changed = Signal()
+    theme_changed = Signal()
+    ledger_changed = Signal()  # emitted by whoever writes to the ledger, or changes `ledger`
+    hold_count_changed = Signal(int)  # emitted by Holds; until then the badge counts the waiting chains
+    announced = Signal(str, str)  # text, tone
+    status_changed = Signal(str, str, str)  # key, text, tone
+    # A request for a screen builds it, so the screen is listening by the time that the next signal comes.
+    screen_requested = Signal(str)  # chains, holds, overview, compose or profiles
+    chain_requested = Signal(object, object)  # a Summary or a Chain; a message's position or None
+    compose_requested = Signal(object, object)  # a Chain and one of its Messages
+    hold_requested = Signal(object)  # a Summary
+
+    def __init__(
+        self, options: Options | None = None, ledger: str | None = None, parent: QObject | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.options = options or Options()
+        self.ledger = ledger  # a path or a URL; None is the user's own
+        self.settings = Settings()
+        self.jobs = Jobs(self)
+        self.workspace: Workspace | None = None
+        self.name = ""  # of what is open
+        self.summaries: list[Summary] = []
+        self.matching: list[Summary] = []  # those that the filter lets through
+        self.filter = ""
+        self.loading = False
+        self.failure = ""  # why the load stopped, if it could not go on
+        self.following = False
+        self._make: Callable[[Options], Workspace] | None = None
+        self._test: Callable[[Summary], bool] | None = None
+        self._own_options: Options | None = None  # the user's, while the samples' books stand in
+        self._job: Job | None = None
+        self._stopping = False
+        self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
+        self._follow_timer.timeout.connect(self._refresh)
+        self._show_timer = QTimer(self, interval=_SHOW_MS, singleShot=True)
+        self._show_timer.timeout.connect(self._take_summaries)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        paths = [path.absolute() for path in paths]
+        names = [str(path) for path in paths]
+        self.settings.set("recent", [names, *(r for r in self._recent() if r != names)][:_RECENT])
+        self._leave()
+        self._open_paths(paths, paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else ""))
+
+    def open_text(self, text: str, name: str = "Pasted text") -> None:
+        from inspector.workspace.workspace import Workspace
+
+        self._leave()
+        self._start(lambda options: Workspace.from_text(text, options, name), name)
+
+    def open_samples(self) -> None:
+        folder = bundled("resources") / "samples"
+        self._leave()
+        self._own_options = self.options
+        books = folder / "books"
+        self.options = replace(
+            self.options, records=(books / "approvals.csv",), masters=(books / "master.csv",)
+        )
+        self._open_paths([folder], "Samples")
+
+    def reload(self, **changes: Any) -> None:
+        """Audit the open logs again, as after a profile has changed, with any `Options` fields replaced."""
+        self.options = replace(self.options, **changes)
+        if self._make:
+            self._start(self._make, self.name)
+
+    def stop_loading(self) -> None:
+        """Keep the chains read so far."""
+        self._stopping = True
+
+    def close_logs(self) -> None:
+        self._leave()
+        self._retire()
+        self._make, self.name = None, ""
+        self.opened.emit()
+        self.summaries_changed.emit()
+
+    def shut_down(self) -> None:
+        self._follow_timer.stop()
+        self._show_timer.stop()
+        self.jobs.shut_down()
+        if self.workspace:
+            self.workspace.close()
+        self.workspace, self.loading = None, False
+
+    def recent(self) -> list[list[Path]]:
+        return [[Path(str(name)) for name in names] for names in self._recent()]
+
+    def set_filter(self, text: str) -> None:
+        """Raises FilterError, and leaves the filter as it was, if the text is not a filter."""
+        from inspector.workspace.query import compile_filter
+
+        self._test = compile_filter(text) if text.strip() else None
+        self.filter = text
+        self._match()
+        self.filter_changed.emit()
+
+    def follow(self, on: bool) -> None:
+        self.following = on
+        if on:
+            self._follow_timer.start()
+        else:
+            self._follow_timer.stop()
+        self.following_changed.emit()
+
+    def show_chain(self, chain: Summary | Chain, at: int | None = None) -> None:
+        """Open a chain in the timeline: one of the logs' by its summary, or a free-standing one."""
+        self.screen_requested.emit("chains")
+        self.chain_requested.emit(chain, at)
+
+    def show_matching(self, filter_text: str) -> None:
+        self.set_filter(filter_text)
+        self.screen_requested.emit("chains")
+
+    def show_hold(self, summary: Summary) -> None:
+        self.screen_requested.emit("holds")
+        self.hold_requested.emit(summary)
+
+    def open_in_compose(self, chain: Chain, message: Message) -> None:
+        self.screen_requested.emit("compose")
+        self.compose_requested.emit(chain, message)
+
+    def announce(self, text: str, tone: str = "info") -> None:
+        """A banner across the window. Warnings and errors stay until dismissed."""
+        self.announced.emit(text, tone)
+
+    def set_status(self, key: str, text: str, tone: str = "plain") -> None:
+        """A standing note at the right of the status bar. Empty text removes it."""
+        self.status_changed.emit(key, text, tone)
+
+    def _recent(self) -> list[list[Any]]:
+        stored: list[Any] = self.settings.get("recent", [])
+        return [names for names in stored if names and isinstance(names, list)]
+
+    def _leave(self) -> None:
+        if self._own_options:
+            self.options, self._own_options = self._own_options, None
+        if self.filter:
+            self.set_filter("")
+
+    def _open_paths(self, paths: list[Path], name: str) -> None:
+        from inspector.workspace.workspace import Workspace
+
+        self._start(lambda options: Workspace(paths, options), name)
+
+    def _retire(self) -> None:
+        if self._job:
+            self._job.cancel()
+        if workspace := self.workspace:
+            reader = self._job
+            # Its reader may take a moment to notice, and must not find the files gone.
+            self.jobs.start(lambda _: (reader and reader.ended.wait(), workspace.close()))
+        self._show_timer.stop()
+        self.workspace, self._job, self.loading, self.failure = None, None, False, ""
+        self.summaries, self.matching = [], []
+
+    def _start(self, make: Callable[[Options], Workspace], name: str) -> None:
+        workspace = make(self.options)
+        self._retire()
+        self.workspace, self._make, self.name = workspace, make, name
+        self.loading, self._stopping = True, False
+        self._job = self.jobs.start(
+            lambda job: workspace.load(job.report, lambda: job.cancelled() or self._stopping),
+            lambda _: self._finish(""),
+            self._finish,
+            self._progress,
+        )
+        self.opened.emit()
+        self.summaries_changed.emit()
+
+    def _progress(self, progress: Progress) -> None:
+        self.progressed.emit(progress)
+        if progress.chains and not self.summaries:
+            self._take_summaries()
+        elif not self._show_timer.isActive():
+            self._show_timer.start()
+
+    def _finish(self, failure: str) -> None:
+        self._show_timer.stop()
+        self._job, self.loading, self.failure = None, False, failure
+        self._take_summaries()
+        self.loaded.emit()
+
+    def _take_summaries(self) -> None:
+        self.summaries = self.workspace.summaries if self.workspace else []
+        self._match()
+        self.summaries_changed.emit()
+
+    def _match(self) -> None:
+        self.matching = list(filter(self._test, self.summaries)) if self._test else self.summaries
+
+    def _refresh(self) -> None:
+        if (workspace := self.workspace) and workspace.complete and not self._job:
+            self._job = self.jobs.start(lambda _: workspace.refresh(), self._refreshed, self._lost)
+
+    def _refreshed(self, update: Update) -> None:
+        self._job = None
+        if update.changed:
+            self._take_summaries()
+        if update.notices:
+            self.announce(" ".join(update.notices), "warn")
+
+    def _lost(self, reason: str) -> None:
+        self._job = None
+        self.follow(False)
+        self.announce(f"Following has stopped. {reason}", "bad")

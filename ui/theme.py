@@ -1,0 +1,121 @@
+"""The light and dark themes. Widgets ask `current()` when they paint, so they follow a change by themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from ui.stylesheet import stylesheet
+
+MODES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True, slots=True)
+class Tone:
+    ink: str
+    wash: str
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    name: str
+    canvas: str  # behind cards
+    surface: str  # panes, cards and fields
+    sunken: str  # raw text, lane heads and hovered rows
+    rule: str
+    outline: str  # the edge of a control
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    selection: str
+    tones: Mapping[str, Tone]  # good, bad, warn, info, digest and plain
+
+
+LIGHT = Theme(
+    "light", canvas="#f4f5f7", surface="#ffffff", sunken="#f1f3f6", rule="#e0e4ea", outline="#c3cad5",
+    text="#171c26", muted="#566176", accent="#1d4ed8", on_accent="#ffffff", selection="#e8eefc",
+    tones={
+        "good": Tone("#12683b", "#e2f4e9"), "bad": Tone("#b01f16", "#fde7e5"),
+        "warn": Tone("#7f5200", "#fdf0d2"), "info": Tone("#1d4ed8", "#e3ebfc"),
+        "digest": Tone("#6430b8", "#efe7fc"), "plain": Tone("#4a5568", "#eaedf2"),
+    },
+)  # fmt: skip
+DARK = Theme(
+    "dark", canvas="#12151b", surface="#1b1f27", sunken="#242934", rule="#2f3541", outline="#4b5465",
+    text="#e8ebf1", muted="#a1abbd", accent="#8fb0ff", on_accent="#0e1526", selection="#242f4a",
+    tones={
+        "good": Tone("#74d69f", "#173627"), "bad": Tone("#ff9d94", "#47201f"),
+        "warn": Tone("#f0c364", "#3d3014"), "info": Tone("#9dbaff", "#20305a"),
+        "digest": Tone("#c9abff", "#352656"), "plain": Tone("#b9c2d1", "#2e3441"),
+    },
+)  # fmt: skip
+
+
+def current() -> Theme:
+    return DARK if QGuiApplication.palette().base().color().lightness() < 128 else LIGHT
+
+
+def tone(name: str) -> Tone:
+    return current().tones[name]
+
+
+def apply_theme(mode: str) -> None:
+    """Dress the whole application. `mode` is one of MODES."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    dark = mode == "dark" or (mode == "system" and app.styleHints().colorScheme() == Qt.ColorScheme.Dark)
+    theme = DARK if dark else LIGHT
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        font = app.font()
+        if QFontDatabase.hasFamily("Inter"):
+            font.setFamily("Inter")
+        font.setPointSizeF(max(font.pointSizeF(), 9.75))
+        app.setFont(font)
+    sheet = stylesheet(theme, app.font().pointSizeF(), _mono_family())
+    if sheet != app.styleSheet():
+        app.setPalette(_palette(theme))
+        app.setStyleSheet(sheet)
+
+
+def font(scale: float = 1.0, *, bold: bool = False) -> QFont:
+    made = QGuiApplication.font()
+    made.setPointSizeF(made.pointSizeF() * scale)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return made
+
+
+def mono(scale: float = 0.92) -> QFont:
+    made = font(scale)
+    made.setFamily(_mono_family())
+    return made
+
+
+@cache
+def _mono_family() -> str:
+    liked = ("JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas", "DejaVu Sans Mono")
+    system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    return next(filter(QFontDatabase.hasFamily, liked), system)
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.surface), QColor(theme.surface))
+    for colour, roles in (
+        (theme.surface, (role.Window, role.Base, role.Button, role.ToolTipBase)),
+        (theme.sunken, (role.AlternateBase,)),
+        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+        (theme.on_accent, (role.HighlightedText,)),
+        (theme.outline, (role.Mid, role.Dark)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.outline).darker(115))
+    return palette

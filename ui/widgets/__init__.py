@@ -1,0 +1,1 @@
+"""Widgets that every screen shares. Each shows its text as text, never as markup."""

@@ -1,0 +1,93 @@
+"""A verdict as a pill: a colour, a glyph and a word."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+
+from inspector.protocol.characters import visible
+from ui import theme
+from ui.glyphs import TONE_GLYPHS, paint_glyph
+
+_SCALE = 0.88
+
+
+def badge_size(text: str, glyph: str | None = None) -> QSizeF:
+    """`glyph` is a glyph's name, None for the tone's own, or empty for none."""
+    metrics = QFontMetricsF(theme.font(_SCALE, bold=True))
+    height = round(metrics.height()) + 5
+    return QSizeF(metrics.horizontalAdvance(text) + 17 + (0 if glyph == "" else height * 0.7), height)
+
+
+def paint_badge(
+    painter: QPainter, at: QPointF, text: str, tone: str, glyph: str | None = None, limit: float = 1e6
+) -> QRectF:
+    """Draw a badge from its top left corner, no wider than `limit`. Returns where it went."""
+    colours, size = theme.tone(tone), badge_size(text, glyph)
+    box = QRectF(at, QSizeF(min(size.width(), limit), size.height()))
+    words = box.adjusted(8, 0, -7, 0)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.wash))
+    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+    if glyph != "":
+        spot = QRectF(words.left() - 1, box.top(), box.height() * 0.56, box.height())
+        paint_glyph(painter, spot, glyph or TONE_GLYPHS[tone], colours.ink)
+        words.setLeft(words.left() + box.height() * 0.7)
+    painter.setFont(theme.font(_SCALE, bold=True))
+    painter.setPen(QColor(colours.ink))
+    if size.width() > limit:
+        text = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, words.width())
+    painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+    painter.restore()
+    return box
+
+
+class Badge(QWidget):
+    def __init__(self, text: str = "", tone: str = "plain", glyph: str | None = None) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.set(text, tone, glyph)
+
+    def set(self, text: str, tone: str = "plain", glyph: str | None = None) -> None:
+        self.text, self.tone, self.glyph = visible(text), tone, glyph
+        self.setAccessibleName(self.text)
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return badge_size(self.text, self.glyph).toSize() + QSize(1, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(90, 99))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.text:
+            with QPainter(self) as painter:
+                paint_badge(painter, QPointF(), self.text, self.tone, self.glyph, self.width())
+
+
+class Chip(QAbstractButton):
+    """A badge that switches on and off, such as a one-click filter."""
+
+    def __init__(self, text: str = "", tone: str = "plain", glyph: str | None = "") -> None:
+        super().__init__()
+        self.tone, self.glyph = tone, glyph
+        self.setText(text)
+        self.setCheckable(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return badge_size(self.text(), self.glyph).toSize() + QSize(5, 4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            box = paint_badge(painter, QPointF(2, 2), self.text(), self.tone, self.glyph)
+            if self.isChecked() or self.hasFocus():
+                style = Qt.PenStyle.SolidLine if self.isChecked() else Qt.PenStyle.DotLine
+                colour = theme.current().text if self.hasFocus() else theme.tone(self.tone).ink
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(colour), 1.6, style))
+                painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)

@@ -1,0 +1,82 @@
+"""Labels, and the one place where text is escaped for Qt."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from inspector.protocol.characters import visible
+
+
+def tooltip(text: str) -> str:
+    """Text for `setToolTip`, which would otherwise take tags in it as markup."""
+    return f'<p style="white-space: pre-wrap">{escape(visible(text, keep=chr(10)))}</p>' if text else ""
+
+
+def menu_text(text: str) -> str:
+    """Text for a button, tab or menu, where an ampersand would otherwise mark a shortcut."""
+    return visible(text).replace("&", "&&")
+
+
+def restyle(widget: QWidget, **properties: str | None) -> None:
+    """Change the `role` or `tone` of a widget that may be on screen already."""
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+    widget.update()
+
+
+class Label(QLabel):
+    """Plain text that wraps and can be copied. Roles: title, heading, muted, mono."""
+
+    def __init__(
+        self, text: str = "", role: str | None = None, *, tone: str | None = None, wrap: bool = True
+    ) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(wrap)
+        self.setProperty("role", role)
+        self.setProperty("tone", tone)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(visible(text, keep="\n"))
+
+    def minimumSizeHint(self) -> QSize:
+        # One long word from a log must not be able to widen the window.
+        size = super().minimumSizeHint()
+        return QSize(min(size.width(), 80), size.height()) if self.wordWrap() else size
+
+
+class Section(Label):
+    """The small capitals above a group."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, "section")
+
+    def setText(self, text: str) -> None:
+        super().setText(text.upper())
+
+
+class ElidedLabel(Label):
+    """One line that gives way with an ellipsis. Its tooltip has the whole."""
+
+    def __init__(self, text: str = "", role: str | None = None, *, tone: str | None = None) -> None:
+        super().__init__(text, role, tone=tone, wrap=False)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)

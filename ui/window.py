@@ -1,0 +1,198 @@
+"""The main window: the bars, the screens, and the actions that belong to no one screen."""
+
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
+
+from ui import opening, theme
+from ui.actions import Action, ActionTable
+from ui.bars import Banner, NavigationBar, StatusBar
+from ui.palette import CommandPalette
+from ui.screen import Screen
+from ui.session import Session
+from ui.widgets.controls import button, show_error
+from ui.widgets.layout import Pane
+from ui.widgets.text import menu_text
+
+# Each is the class NameScreen in ui/NAME/screen.py, imported when first shown.
+SCREENS = ["chains", "holds", "overview", "compose", "profiles"]
+TITLE = "Handover Inspector"
+
+
+class Window(QMainWindow):
+    def __init__(self, session: Session, theme_mode: str | None = None) -> None:
+        super().__init__()
+        self.session = session
+        session.setParent(self)
+        self.theme_mode = theme_mode or session.settings.get("theme", "system")
+        theme.apply_theme(self.theme_mode)
+        self.screens: dict[str, Screen] = {}
+        self.table = ActionTable(self)
+        self.stack = QStackedWidget()
+        self._export = button("Export…", lambda: self.table.run("export"))
+        self.navigation = NavigationBar(session, SCREENS, self._open_button(), self._export)
+        self.banner = Banner(session)
+        self.status = StatusBar(session)
+        self.setCentralWidget(Pane(self.navigation, self.banner, self.stack, spacing=0, margin=0))
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.table.add(self._commands())
+        self._recent = QMenu("Open recent", self)
+        self._recent.aboutToShow.connect(self._list_recent)
+        self.table.menu("File").insertMenu(self.table.menu("File").actions()[2], self._recent)
+
+        session.screen_requested.connect(self.show_screen)
+        session.opened.connect(self._retitle)
+        session.summaries_changed.connect(self._retitle)
+        session.jobs.failed.connect(self._report)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._retheme)
+        self.resize(1440, 900)
+        self.restoreGeometry(QByteArray.fromBase64(session.settings.get("geometry", "").encode()))
+        self._retitle()
+        self.show_screen("chains")
+        if session.settings.problem:
+            session.announce(session.settings.problem, "warn")
+
+    def screen_named(self, name: str) -> Screen:
+        if name not in self.screens:
+            kind = getattr(import_module(f"ui.{name}.screen"), f"{name.title()}Screen")
+            screen = self.screens[name] = kind(self.session, self.stack)
+            self.stack.addWidget(screen)
+            self.table.add(screen.commands(), name)
+            for key, splitter in self._splitters(name):
+                splitter.restoreState(QByteArray.fromBase64(self.session.settings.get(key, "").encode()))
+        return self.screens[name]
+
+    def show_screen(self, name: str) -> None:
+        screen = self.screen_named(name)
+        self.stack.setCurrentWidget(screen)
+        self.navigation.tabs[name].setChecked(True)
+        self.table.show_screen(name)
+        screen.activate()
+
+    def set_theme(self, mode: str) -> None:
+        self.theme_mode = mode
+        self.session.settings.set("theme", mode)
+        self._retheme()
+
+    def save_work(self) -> None:
+        for screen in self.screens.values():
+            screen.save_work()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(screen.may_close() for screen in self.screens.values()):
+            event.ignore()
+            return
+        self.save_work()
+        self.session.settings.set("geometry", self.saveGeometry().toBase64().toStdString())
+        for name in self.screens:
+            for key, splitter in self._splitters(name):
+                self.session.settings.set(key, splitter.saveState().toBase64().toStdString())
+        self.session.shut_down()
+        event.accept()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event.mimeData()) or (event.mimeData().hasText() and not event.source()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := _dropped_paths(event.mimeData()):
+            self.session.open(paths)
+        else:
+            self.session.open_text(event.mimeData().text(), "Dropped text")
+        self.show_screen("chains")
+
+    def _commands(self) -> Iterator[Action]:
+        session = self.session
+
+        def is_open() -> bool:
+            return session.workspace is not None
+
+        yield Action("open", "Open logs…", partial(opening.choose_files, session, self), "File", "Ctrl+O")
+        yield Action(
+            "open-folder",
+            "Open a folder…",
+            partial(opening.choose_folder, session, self),
+            "File",
+            "Ctrl+Shift+O",
+        )
+        yield Action(
+            "paste", "Open pasted text…", partial(opening.paste, session, self), "File", "Ctrl+Shift+V"
+        )
+        yield Action("samples", "Open the samples", session.open_samples, "File")
+        yield Action("reload", "Reload", session.reload, "File", "F5", is_open, divided=True)
+        yield Action(
+            "follow", "Follow the logs as they grow", lambda: session.follow(not session.following), "File",
+            "Ctrl+Shift+F", checked=lambda: session.following,
+        )  # fmt: skip
+        yield Action(
+            "stop", "Cancel loading", session.stop_loading, "File", "Ctrl+.", lambda: session.loading
+        )
+        yield Action(
+            "export",
+            "Export…",
+            self._export_here,
+            "File",
+            "Ctrl+E",
+            lambda: bool(session.summaries),
+            divided=True,
+        )
+        yield Action("close", "Close the logs", session.close_logs, "File", "Ctrl+W", is_open, divided=True)
+        yield Action("quit", "Quit", self.close, "File", "Ctrl+Q")
+        for number, name in enumerate(SCREENS, 1):
+            yield Action(
+                name, f"Go to {name.title()}", partial(self.show_screen, name), "View", f"Ctrl+{number}"
+            )
+        for mode, title in zip(
+            theme.MODES, ("Match the system's theme", "Light theme", "Dark theme"), strict=True
+        ):
+            yield Action(
+                f"theme-{mode}", title, partial(self.set_theme, mode), "View",
+                checked=partial(self._has_theme, mode), divided=mode == "system",
+            )  # fmt: skip
+        yield Action("palette", "Find a command…", self._open_palette, "Help", "Ctrl+K; Ctrl+Shift+P")
+
+    def _open_button(self):
+        return button("Open…", lambda: self.table.run("open"))
+
+    def _has_theme(self, mode: str) -> bool:
+        return self.theme_mode == mode
+
+    def _open_palette(self) -> None:
+        CommandPalette(self.table.offered(), self).open()
+
+    def _export_here(self) -> None:
+        screen = self.stack.currentWidget()
+        assert isinstance(screen, Screen)
+        screen.export()
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for paths in self.session.recent():
+            self._recent.addAction(menu_text(", ".join(map(str, paths))), partial(self.session.open, paths))
+        if self._recent.isEmpty():
+            self._recent.addAction("Nothing yet").setEnabled(False)
+
+    def _splitters(self, name: str) -> list[tuple[str, QSplitter]]:
+        found = self.screens[name].findChildren(QSplitter)
+        return [(f"layout.{name}.{each.objectName()}", each) for each in found if each.objectName()]
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self.session.name} – {TITLE}" if self.session.name else TITLE)
+        self._export.setEnabled(bool(self.session.summaries))
+
+    def _retheme(self) -> None:
+        theme.apply_theme(self.theme_mode)
+        self.session.theme_changed.emit()
+
+    def _report(self, text: str) -> None:
+        show_error(self, TITLE, text)
+
+
+def _dropped_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
