@@ -1,0 +1,1 @@
+"""Holds, the decisions that people sign on them, and the ledger that keeps those."""
