@@ -112,6 +112,9 @@ def chain_condition(term: Term) -> Test:
         sources = _Verdicts(lambda path: part in path.casefold())
         return lambda chain: sources[chain.source]
     test = _name_test(term, choices(field))
+    if field == "has":
+        name, fetch = holdings(term.value)
+        return lambda chain: bool(fetch(chain, name))
     named = _Verdicts(test)
     fits, form, value = named.__getitem__, named["form"], named["value"]
     conditions: dict[str, Test] = {
@@ -122,7 +125,6 @@ def chain_condition(term: Term) -> Test:
         "agent": lambda chain: any(map(fits, chain.agents)),
         "wrote": lambda chain: any(named[agent] for agent, written, _ in chain.lines if written),
         "invalid": lambda chain: any(named[agent] for agent, all_, valid in chain.lines if valid < all_),
-        "has": lambda chain: any(map(fits, chain.tags)) or any(map(fits, chain.values)),
         "refused": lambda chain: bool((form and chain.refusals[0]) or (value and chain.refusals[1])),
         "is": lambda chain: (named["waiting"] and chain.waiting) or (named["clean"] and not chain.findings),
     }
