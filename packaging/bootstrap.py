@@ -1,0 +1,166 @@
+"""Sets Handover Inspector up from a checkout, with nothing but Python 3.11 or newer.
+
+python3 packaging/bootstrap.py demo      install into .venv and open the samples
+python3 packaging/bootstrap.py test      install and run the tests; further arguments go to pytest
+python3 packaging/bootstrap.py lint      check style, formatting, types and imports
+python3 packaging/bootstrap.py bundle    build the standalone bundle in dist/, and try it
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+SAMPLES = Path("resources", "samples")
+OLDEST = (3, 11)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def run(*command: str | Path, quiet: bool = False) -> int:
+    sink = subprocess.DEVNULL if quiet else None
+    try:
+        return subprocess.call([str(part) for part in command], cwd=ROOT, stdout=sink, stderr=sink)
+    except OSError as error:
+        if not quiet:
+            say(f"{command[0]} could not be run: {error.strerror}.")
+        return 127
+
+
+def program(venv: Path, name: str) -> Path:
+    return venv / "Scripts" / f"{name}.exe" if os.name == "nt" else venv / "bin" / name
+
+
+def install_system_packages(command: list[str]) -> bool:
+    """As root, or through a sudo that asks for no password. Otherwise the user gets the line to paste."""
+    is_root = os.geteuid() == 0
+    if is_root or run("sudo", "-n", "true", quiet=True) == 0:
+        start = [*([] if is_root else ["sudo", "-n"]), "env", "DEBIAN_FRONTEND=noninteractive"]
+        say(f"Installing system packages: {' '.join(command)}")
+        if command[0] == "apt-get":
+            run(*start, "apt-get", "update", "-q", quiet=True)
+        if run(*start, *command) == 0:
+            return True
+    say(f"Some system packages are missing. Install them with:\n\n    sudo {' '.join(command)}\n")
+    return False
+
+
+def prepare_qt(x11: bool | None) -> bool:
+    """Whether Qt can start. Fonts are installed too, but their lack does not stop it."""
+    libraries = runpy.run_path(str(ROOT / "ui" / "libraries.py"))
+    missing, no_fonts = libraries["missing_libraries"](x11), not libraries["has_fonts"]()
+    if missing or no_fonts:
+        if command := libraries["install_command"](missing, no_fonts):
+            install_system_packages(command)
+        elif missing:
+            say(f"Qt needs these libraries. Install the packages that hold them: {', '.join(missing)}.")
+    return not libraries["missing_libraries"](x11)
+
+
+def create(venv: Path) -> None:
+    python = program(venv, "python")
+    if run(python, "-c", f"import pip, sys; sys.exit(sys.version_info < {OLDEST})", quiet=True) == 0:
+        return
+    # Debian and Ubuntu package the part of Python that this needs separately.
+    if run(sys.executable, "-c", "import ensurepip", quiet=True) and shutil.which("apt-get"):
+        package = "python{}.{}-venv".format(*sys.version_info)
+        if not install_system_packages(["apt-get", "install", "-y", package]):
+            sys.exit(2)
+    say(f"Creating {venv}")
+    if run(sys.executable, "-m", "venv", venv) or run(python, "-m", "pip", "--version", quiet=True):
+        sys.exit(f"{venv} could not be set up. If it was there before, remove it and try again.")
+
+
+def pip_install(venv: Path, *wanted: str) -> None:
+    pip = (program(venv, "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    say("Installing. The first time takes a minute or two.")
+    if run(*pip, "--only-binary", ":all:", "--constraint", "constraints.txt", *wanted) == 0:
+        return
+    say("The tested versions could not be installed here. Trying the newest that fit.")
+    if run(*pip, "--prefer-binary", *wanted):
+        sys.exit("The installation failed; pip has said why above.")
+
+
+def install(extra: str = "") -> None:
+    """Into .venv, unless it has been done already for these same requirements."""
+    create(VENV)
+    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    mark = hashlib.sha256(recipe + bytes(ROOT)).hexdigest()
+    stamp = VENV / f"installed-{extra or 'base'}"
+    if not stamp.is_file() or stamp.read_text() != mark:
+        pip_install(VENV, "--editable", f".[{extra}]" if extra else ".")
+        stamp.write_text(mark)
+
+
+def demo(arguments: list[str]) -> int:
+    install()
+    has_qt, window = prepare_qt(None), program(VENV, "handover-inspector")
+    if has_qt and runpy.run_path(str(ROOT / "ui" / "libraries.py"))["has_display"]():
+        return run(window, "--demo", *arguments)
+    books = ("--record", SAMPLES / "books" / "approvals.csv", "--master", SAMPLES / "books" / "master.csv")
+    # The samples hold faults on purpose, so the audit's status of 1 is the right one.
+    if run(program(VENV, "handover"), "audit", SAMPLES, *books) != 1:
+        return 2
+    if not has_qt:
+        say("That is the demo's audit. The window needs the system packages named above it.")
+        return 2
+    if "--screenshot" in arguments:
+        return run(window, "--demo", *arguments)
+    picture = ROOT / "demo.png"
+    if not (status := run(window, "--demo", "--screenshot", picture, *arguments)):
+        say(f"There is no display, so that is the demo's audit, and a picture of the window is in {picture}")
+    return status
+
+
+def test(arguments: list[str]) -> int:
+    install("test")
+    if not prepare_qt(x11=shutil.which("Xvfb") is not None):
+        return 2
+    return run(program(VENV, "python"), "-m", "pytest", *arguments)
+
+
+def lint(_: list[str]) -> int:
+    install("dev")
+    checks = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
+    statuses = [run(program(VENV, name), *arguments) for name, *arguments in checks]
+    return 1 if any(statuses) else 0
+
+
+def bundle(_: list[str]) -> int:
+    """From an environment of its own, so that no development tool can slip into the bundle."""
+    venv = ROOT / "build" / "venv"
+    create(venv)
+    pip_install(venv, ".[postgres]", "pyinstaller")
+    if not prepare_qt(x11=True):
+        return 2
+    python, dist = program(venv, "python"), ROOT / "dist"
+    building = ("--noconfirm", "--clean", "--log-level", "WARN", "--distpath", dist)
+    status = run(program(venv, "pyinstaller"), *building, ROOT / "packaging" / "bundle.spec")
+    return status or run(python, ROOT / "packaging" / "smoke.py", dist / "handover-inspector")
+
+
+def main() -> int:
+    verbs = {verb.__name__: verb for verb in (demo, test, lint, bundle)}
+    if sys.version_info < OLDEST:
+        say("Handover Inspector needs Python 3.11 or newer, and this is {}.{}.".format(*sys.version_info))
+        return 2
+    if len(sys.argv) < 2 or sys.argv[1] not in verbs:
+        say(__doc__)
+        return 0 if sys.argv[1:] in (["-h"], ["--help"]) else 2
+    try:
+        return verbs[sys.argv[1]](sys.argv[2:])
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
