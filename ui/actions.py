@@ -45,6 +45,7 @@ class ActionTable:
             entry.setCheckable(action.checked is not None)
             entry.triggered.connect(lambda _=False, action=action: _run(action))
             self._rows[entry] = action, screen
+        self.show_screen(self._screen)
 
     def menu(self, title: str) -> QMenu:
         if title not in self._menus:
@@ -59,7 +60,7 @@ class ActionTable:
             self._menus[title] = menu
         return self._menus[title]
 
-    def show_screen(self, screen: str) -> None:
+    def show_screen(self, screen: str | None) -> None:
         self._screen = screen
         for entry, (_, owner) in self._rows.items():
             entry.setVisible(owner in (None, screen))

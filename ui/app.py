@@ -1,4 +1,4 @@
-"""The `handover-inspector` command. Qt loads only once the arguments and the display are known to be sound."""
+"""The `handover-inspector` command. Qt loads only once the arguments and the display prove sound."""
 
 import argparse
 import multiprocessing

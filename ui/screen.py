@@ -7,7 +7,7 @@ from ui.session import Session
 
 
 class Screen(QWidget):
-    """Built when first shown, perhaps long after logs were opened, so it starts from the session as it stands."""
+    """Built when first shown, perhaps long after logs were opened, so it starts from the session."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -15,17 +15,19 @@ from ui.jobs import Job, Jobs
 from ui.settings import Settings
 
 if TYPE_CHECKING:
-    from inspector.audit.model import Chain, Message
-    from inspector.workspace.summary import Summary
     from inspector.workspace.workspace import Progress, Update, Workspace
 
+    from inspector.audit.model import Chain, Message
+    from inspector.workspace.summary import Summary
+
+_SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
 _FOLLOW_MS = 250
 _SHOW_MS = 400  # how often chains reach the screens while loading
 
 
 class Session(QObject):
-    opened = Signal()  # `workspace` is another one, still loading, or None
+    opened = Signal()  # `workspace` is another one, still loading, or None; see `reloaded`
     progressed = Signal(object)  # the Progress of a load
     summaries_changed = Signal()  # `summaries` and `matching` are new: while loading, after it, and following
     loaded = Signal()  # the load has ended, whole or not; see `failure` and `workspace.complete`
@@ -56,11 +58,11 @@ class Session(QObject):
         self.matching: list[Summary] = []  # those that the filter lets through
         self.filter = ""
         self.loading = False
+        self.reloaded = False  # `workspace` holds the same logs as the one before it
         self.failure = ""  # why the load stopped, if it could not go on
         self.following = False
         self._make: Callable[[Options], Workspace] | None = None
         self._test: Callable[[Summary], bool] | None = None
-        self._own_options: Options | None = None  # the user's, while the samples' books stand in
         self._job: Job | None = None
         self._stopping = False
         self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
@@ -82,14 +84,12 @@ class Session(QObject):
         self._start(lambda options: Workspace.from_text(text, options, name), name)
 
     def open_samples(self) -> None:
-        folder = bundled("resources") / "samples"
         self._leave()
-        self._own_options = self.options
-        books = folder / "books"
+        books = _SAMPLES / "books"
         self.options = replace(
             self.options, records=(books / "approvals.csv",), masters=(books / "master.csv",)
         )
-        self._open_paths([folder], "Samples")
+        self._open_paths([_SAMPLES], "Samples")
 
     def reload(self, **changes: Any) -> None:
         """Audit the open logs again, as after a profile has changed, with any `Options` fields replaced."""
@@ -104,7 +104,7 @@ class Session(QObject):
     def close_logs(self) -> None:
         self._leave()
         self._retire()
-        self._make, self.name = None, ""
+        self._make, self.name, self.reloaded = None, "", False
         self.opened.emit()
         self.summaries_changed.emit()
 
@@ -121,11 +121,13 @@ class Session(QObject):
 
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and leaves the filter as it was, if the text is not a filter."""
-        from inspector.workspace.query import compile_filter
+        from inspector.workspace.query import compile_filter, select
 
-        self._test = compile_filter(text) if text.strip() else None
-        self.filter = text
-        self._match()
+        test = compile_filter(text) if text.strip() else None
+        # Only with every chain at hand can an unknown tag be told from one that is yet to come.
+        whole = test and not self.loading
+        self.matching = select(self.summaries, text) if whole else _passing(test, self.summaries)
+        self.filter, self._test = text, test
         self.filter_changed.emit()
 
     def follow(self, on: bool) -> None:
@@ -166,8 +168,12 @@ class Session(QObject):
         return [names for names in stored if names and isinstance(names, list)]
 
     def _leave(self) -> None:
-        if self._own_options:
-            self.options, self._own_options = self._own_options, None
+        """The samples' books must never judge anyone's real logs."""
+        records, masters = (
+            tuple(path for path in paths if not path.is_relative_to(_SAMPLES))
+            for paths in (self.options.records, self.options.masters)
+        )
+        self.options = replace(self.options, records=records, masters=masters)
         if self.filter:
             self.set_filter("")
 
@@ -190,6 +196,7 @@ class Session(QObject):
     def _start(self, make: Callable[[Options], Workspace], name: str) -> None:
         workspace = make(self.options)
         self._retire()
+        self.reloaded = make is self._make
         self.workspace, self._make, self.name = workspace, make, name
         self.loading, self._stopping = True, False
         self._job = self.jobs.start(
@@ -216,11 +223,8 @@ class Session(QObject):
 
     def _take_summaries(self) -> None:
         self.summaries = self.workspace.summaries if self.workspace else []
-        self._match()
+        self.matching = _passing(self._test, self.summaries)
         self.summaries_changed.emit()
-
-    def _match(self) -> None:
-        self.matching = list(filter(self._test, self.summaries)) if self._test else self.summaries
 
     def _refresh(self) -> None:
         if (workspace := self.workspace) and workspace.complete and not self._job:
@@ -237,3 +241,7 @@ class Session(QObject):
         self._job = None
         self.follow(False)
         self.announce(f"Following has stopped. {reason}", "bad")
+
+
+def _passing(test: Callable[[Summary], bool] | None, summaries: list[Summary]) -> list[Summary]:
+    return list(filter(test, summaries)) if test else summaries

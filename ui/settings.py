@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Settings:
-    """Keys from a later release are kept. A file that cannot be understood is set aside, never overwritten."""
+    """Keys from a later release are kept. A file that makes no sense is set aside, never overwritten."""
 
     def __init__(self) -> None:
         self.path = data_folder() / "settings.json"

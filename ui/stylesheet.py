@@ -1,6 +1,7 @@
 """How Qt's own controls look. A widget chooses a look with its `role` and `tone` properties.
 
-Labels: title, heading, section, muted, mono. Frames: canvas, pane, card, bar. Buttons: primary, flat, link.
+Labels: display, title, heading, section, muted, mono. Frames: canvas, pane, card, bar, footer.
+Buttons: primary, flat, link.
 """
 
 from __future__ import annotations
@@ -18,21 +19,26 @@ def stylesheet(t: Theme, points: float, mono: str) -> str:
         for name, tone in t.tones.items()
     )
     return f"""
+QLabel[role="display"] {{ font-size: {points * 1.8}pt; font-weight: 700; }}
 QLabel[role="title"] {{ font-size: {points * 1.25}pt; font-weight: 700; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
-QLabel[role="section"] {{ font-size: {points * 0.84}pt; font-weight: 600; color: {t.muted}; padding-top: 6px; }}
+QLabel[role="section"] {{
+    font-size: {points * 0.84}pt; font-weight: 600; color: {t.muted}; margin-top: 6px; qproperty-indent: 0;
+}}
 QLabel[role="muted"] {{ color: {t.muted}; }}
 QLabel[role="mono"] {{ font-family: "{mono}"; font-size: {points * 0.92}pt; }}
 QFrame[role="canvas"] {{ background: {t.canvas}; }}
 QFrame[role="pane"] {{ background: {t.surface}; }}
 QFrame[role="card"] {{ background: {t.surface}; border: 1px solid {t.rule}; border-radius: 8px; }}
 QFrame[role="bar"] {{ background: {t.surface}; border-bottom: 1px solid {t.rule}; }}
+QFrame[role="footer"] {{ border-top: 1px solid {t.rule}; }}
 {toned}
 QPushButton, QToolButton {{
-    background: {t.surface}; color: {t.text}; border: 1px solid {t.outline}; border-radius: 6px; padding: 5px 11px;
+    background: {t.surface}; color: {t.text}; border: 1px solid {t.outline}; border-radius: 6px;
+    padding: 5px 11px;
 }}
 QToolButton {{ padding: 4px; }}
-QToolButton::menu-indicator {{ image: none; }}
+QToolButton::menu-indicator, QPushButton::menu-indicator {{ image: none; width: 0; }}
 QPushButton:hover, QToolButton:hover {{ background: {t.sunken}; }}
 QPushButton:checked, QToolButton:checked, QPushButton:pressed, QToolButton:pressed {{
     background: {t.selection}; color: {t.accent}; border-color: {t.accent};
@@ -77,6 +83,7 @@ QHeaderView::section, QTableCornerButton::section {{
     background: {t.surface}; color: {t.muted}; border: none; border-bottom: 1px solid {t.rule};
     padding: 5px 9px; font-weight: 600;
 }}
+QHeaderView[role="labels"]::section {{ color: {t.text}; font-weight: 400; padding: 0 9px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.rule}; }}
 QTabBar::tab {{
     background: transparent; color: {t.muted}; padding: 7px 11px; border-bottom: 2px solid transparent;

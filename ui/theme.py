@@ -1,4 +1,4 @@
-"""The light and dark themes. Widgets ask `current()` when they paint, so they follow a change by themselves."""
+"""The light and dark themes. Widgets ask `current()` when they paint, so they follow a change."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

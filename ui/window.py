@@ -5,16 +5,19 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QTimer
+from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
 from ui import opening, theme
 from ui.actions import Action, ActionTable
 from ui.bars import Banner, NavigationBar, StatusBar
+from ui.help import FindingHelp, show_about
+from ui.judging import Judging
 from ui.palette import CommandPalette
 from ui.screen import Screen
 from ui.session import Session
+from ui.unread import UnreadDialog
 from ui.widgets.controls import button, show_error
 from ui.widgets.layout import Pane
 from ui.widgets.text import menu_text
@@ -35,7 +38,12 @@ class Window(QMainWindow):
         self.table = ActionTable(self)
         self.stack = QStackedWidget()
         self._export = button("Export…", lambda: self.table.run("export"))
-        self.navigation = NavigationBar(session, SCREENS, self._open_button(), self._export)
+        self._open = button("Open…")
+        self.follow = button("Follow", lambda: self.table.run("follow"))
+        self.follow.setCheckable(True)
+        self.follow.setToolTip("Keep reading as the logs grow")
+        self.navigation = NavigationBar(session, SCREENS, self.follow, self._open, self._export)
+        self.judging = Judging(session, self)
         self.banner = Banner(session)
         self.status = StatusBar(session)
         self.setCentralWidget(Pane(self.navigation, self.banner, self.stack, spacing=0, margin=0))
@@ -44,11 +52,14 @@ class Window(QMainWindow):
         self.table.add(self._commands())
         self._recent = QMenu("Open recent", self)
         self._recent.aboutToShow.connect(self._list_recent)
-        self.table.menu("File").insertMenu(self.table.menu("File").actions()[2], self._recent)
+        self._offer_ways_to_open()
 
         session.screen_requested.connect(self.show_screen)
         session.opened.connect(self._retitle)
         session.summaries_changed.connect(self._retitle)
+        session.following_changed.connect(self._retitle)
+        session.loaded.connect(self._loaded)
+        self.status.unread.clicked.connect(self._list_unread)
         session.jobs.failed.connect(self._report)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._retheme)
         self.resize(1440, 900)
@@ -155,10 +166,22 @@ class Window(QMainWindow):
                 f"theme-{mode}", title, partial(self.set_theme, mode), "View",
                 checked=partial(self._has_theme, mode), divided=mode == "system",
             )  # fmt: skip
+        yield Action(
+            "unread", "List what was not read", self._list_unread, "View", "Ctrl+U", is_open, divided=True
+        )
+        yield from self.judging.commands()
+        yield Action("codes", "What the findings mean", lambda: FindingHelp(self).show(), "Help", "F1")
         yield Action("palette", "Find a command…", self._open_palette, "Help", "Ctrl+K; Ctrl+Shift+P")
+        yield Action("about", "About Handover Inspector", partial(show_about, self), "Help", divided=True)
 
-    def _open_button(self):
-        return button("Open…", lambda: self.table.run("open"))
+    def _offer_ways_to_open(self) -> None:
+        """The Open button's menu is the top of the File menu."""
+        file, ways = self.table.menu("File"), QMenu(self._open)
+        file.insertMenu(file.actions()[2], self._recent)
+        ways.addActions(file.actions()[:5])
+        ways.addSeparator()
+        ways.addActions(self.table.menu("Judge").actions()[:2])
+        self._open.setMenu(ways)
 
     def _has_theme(self, mode: str) -> bool:
         return self.theme_mode == mode
@@ -185,6 +208,18 @@ class Window(QMainWindow):
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.session.name} – {TITLE}" if self.session.name else TITLE)
         self._export.setEnabled(bool(self.session.summaries))
+        self.follow.setVisible(self.session.workspace is not None)
+        self.follow.setChecked(self.session.following)
+
+    def _loaded(self) -> None:
+        if self.session.failure and self.session.summaries:
+            self.session.announce(f"Loading stopped early. {self.session.failure}", "bad")
+        # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
+        if "holds" not in self.screens:
+            self.session.jobs.start(lambda _: None, lambda _: self.screen_named("holds"))
+
+    def _list_unread(self) -> None:
+        UnreadDialog(self.session, self).open()
 
     def _retheme(self) -> None:
         theme.apply_theme(self.theme_mode)

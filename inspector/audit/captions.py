@@ -79,6 +79,24 @@ def caption(chain: Chain, message: Message, findings: list[Finding]) -> Caption:
     )
 
 
+def readback_of(message: Message) -> Message | None:
+    """A readback itself, or the first one that answers a handover."""
+    if message.role == "readback":
+        return message
+    return next((rb for rb in message.hop.readbacks if rb.target is message), None) if message.hop else None
+
+
+def readback_remark(chain: Chain, readback: Message) -> str:
+    """Why a pass is no comfort, where the handover was already wrong."""
+    faults = chain.findings_at(readback.target) if readback.target else []
+    wrong = any(finding.severity == "error" and finding.kind == "value" for finding in faults)
+    if wrong and readback.verdict and readback.verdict.passed:
+        return (
+            "The receiver read back what it was sent, so the readback could not catch the handover's fault."
+        )
+    return ""
+
+
 def _label(message: Message) -> str:
     if message.line and message.line.type in message.line.profile.types:
         return str(message.line.type)

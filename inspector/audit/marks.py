@@ -55,7 +55,7 @@ def qualifiers(finding: Finding) -> list[str]:
 
 
 def differing(expected: str, found: str) -> list[Span]:
-    """The characters of `found` that are not as in `expected`; all of them, if the two have little in common."""
+    """The characters of `found` that are not as in `expected`; all, if the two have little in common."""
     whole = [(0, len(found))]
     if expected == found:
         return []

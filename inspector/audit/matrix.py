@@ -47,6 +47,14 @@ class Sizes(NamedTuple):
     counts: dict[int, int]  # by the position of each hop's first delivered handover
     recorded: bool  # every count is the log's own
 
+    def cell(self, column: Column, until: int | None = None) -> Cell:
+        at = column.message.at if column.message and column.kind == "hop" else None
+        if at is None or at not in self.counts:
+            return Cell("blank", meaning="not measured")
+        if until is not None and at > until:
+            return Cell("value", meaning="not yet")
+        return Cell("value", f"{self.counts[at]:,}", f"{self.counts[at]:,} {self.unit}")
+
 
 class Matrix:
     """Cells are made when asked for, since a chain may have thousands of hops."""
@@ -63,10 +71,24 @@ class Matrix:
         added = (
             key for m in shown if m.line and _is_compared(m) for key in m.values if key not in _NOT_BUSINESS
         )
-        self.slots = list(dict.fromkeys([*chain.baseline, *chain.execution, *added])) if shown else []
+        self._needed = chain.profile.exec_slots(chain.baseline.get("ask"))
+        self.slots = (
+            list(dict.fromkeys([*chain.baseline, *self._needed, *chain.execution, *added])) if shown else []
+        )
 
     def label(self, slot: str) -> str:
         return visible(self.chain.profile.label(slot))
+
+    def column_of(self, message: Message) -> int | None:
+        """The column that shows a message, or else the handover that it follows in its hop."""
+        if message in self.chain.acts and self.columns[-1].kind == "executed":
+            return len(self.columns) - 1
+        earlier = [
+            at
+            for at, (kind, _, shown) in enumerate(self.columns)
+            if shown and shown.hop is message.hop and shown.at <= message.at and kind == "hop"
+        ]
+        return earlier[-1] if earlier else None
 
     def cell(self, slot: str, column: Column, until: int | None = None) -> Cell:
         """With `until`, the cell as it stood once the message at that position had been sent."""
@@ -93,6 +115,8 @@ class Matrix:
     def _handed(self, slot: str, message: Message, until: int | None) -> Cell:
         hop, value = message.hop, message.values.get(slot)
         assert hop is not None
+        if not self.chain.baseline:
+            return Cell("unverified", "not checked", "no value could be read from the first handover")
         if not _is_compared(message):
             return Cell("blank", meaning="other work, so its slots are not compared")
         if not message.checked:
@@ -115,12 +139,11 @@ class Matrix:
         hop, value = message.hop, message.values.get(slot)
         assert hop is not None
         # The audit's own word stands wherever it has one, since it knows names and prose as well as values.
-        for known in (hop, hop.parent):
-            if known and known.issues and known.issues[0].values.get(slot) == value:
-                if known is hop or slot in known.coverage:
-                    return known.coverage.get(slot)
+        for known in filter(None, (hop, hop.parent)):
+            if known.issues and known.issues[0].values.get(slot) == value:
+                return known.coverage.get(slot)
         if value is None:
-            return "missing"
+            return "missing" if message.target else "resolved"
         return "ok" if self.chain.profile.same(slot, self.chain.baseline[slot], value) else "drift"
 
     def _beyond_baseline(self, slot: str, message: Message, until: int | None) -> Cell:
@@ -131,7 +154,7 @@ class Matrix:
         if value is None:
             return (
                 _resolved(slot, message.hop, until)
-                if slot in self.chain.execution
+                if slot in self._needed
                 else Cell("blank", meaning="not stated")
             )
         if before is None:
@@ -154,6 +177,8 @@ class Matrix:
             return Cell("unverified", "not reported", "the log does not say what it ran with")
         if state:
             return Cell("unverified", text, f"executed with {text}; there is nothing to compare it with")
+        if slot == "item" and value is not None and "drift" not in chain.execution.values():
+            return Cell("ok", meaning="executed as it should be")
         return Cell("blank", meaning="not an execution slot")
 
 
@@ -181,7 +206,8 @@ def _versions(hop: Hop) -> Iterator[Message]:
 
 
 def _is_compared(message: Message) -> bool:
-    return message.hop is not None and message.hop.link not in ("delegation", "undo")
+    hop = message.hop
+    return hop is not None and hop.link not in ("delegation", "undo") and bool(hop.coverage or not hop.issues)
 
 
 def _heading(message: Message) -> str:

@@ -63,7 +63,7 @@ def faulty_positions(chain: Chain) -> list[int]:
 
 
 def opening_position(chain: Chain) -> int:
-    """The message to show first: where a value first went wrong for good, else the first fault, else the start."""
+    """The message to show first: where a value went wrong for good, else the first fault, else the start."""
     errors = [f for f in chain.findings if f.at is not None and f.severity == "error"]
     lasting = [f for f in errors if f.kind == "value" and not f.corrected]
     if chosen := lasting or errors:

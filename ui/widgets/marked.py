@@ -87,7 +87,7 @@ def _format(tone: str | None) -> QTextCharFormat:
     if tone:
         style.setForeground(QColor(theme.tone(tone).ink))
         style.setBackground(QColor(theme.tone(tone).wash))
-        if tone not in ("info", "plain", "good"):  # a fault still shows in greyscale
+        if tone not in ("info", "plain"):  # a verdict still shows in greyscale
             style.setFontWeight(QFont.Weight.Bold)
             style.setFontUnderline(True)
     return style

@@ -1,12 +1,14 @@
 """Labels, and the one place where text is escaped for Qt."""
 
 from html import escape
+from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from inspector.protocol.characters import visible
+from inspector.protocol.finding import Span
 
 
 def tooltip(text: str) -> str:
@@ -59,6 +61,18 @@ class Section(Label):
 
     def setText(self, text: str) -> None:
         super().setText(text.upper())
+
+
+class Sentence(Label):
+    """A label in which some stretches are bold."""
+
+    def __init__(self, text: str, bold: list[Span]) -> None:
+        super().__init__()
+        cuts = [0, *(at for span in bold for at in span), len(text)]
+        pieces = [escape(text[start:end]) for start, end in pairwise(cuts)]
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setText("".join(f"<b>{piece}</b>" if at % 2 else piece for at, piece in enumerate(pieces)))
+        self.setAccessibleName(visible(text))
 
 
 class ElidedLabel(Label):

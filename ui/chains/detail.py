@@ -1,0 +1,246 @@
+"""The detail pane: one message as it was logged, and all that the audit says of it."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import PurePath
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
+
+from inspector.audit.captions import ROLE_NAMES, TIER_SIGNS, readback_of, readback_remark
+from inspector.audit.marks import gravest_first, line_changes, message_marks, qualifiers, sign, value_spans
+from inspector.audit.model import Chain, Message, Quote
+from inspector.errors import InspectorError
+from inspector.protocol.clock import plain_time
+from inspector.protocol.finding import Finding, counted
+from inspector.protocol.readback import TIERS
+from ui.chains.focus import Focus
+from ui.help import FindingHelp
+from ui.session import Session
+from ui.widgets.badge import Badge
+from ui.widgets.controls import button
+from ui.widgets.layout import Card, Flow, Pane, Part, clear, column, row, scrolling
+from ui.widgets.marked import MarkedText
+from ui.widgets.text import Label, Section, Sentence, tooltip
+
+_MOST_CARDS = 20
+
+
+class Detail(Pane):
+    hold_wanted = Signal()
+
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__(margin=0, spacing=0)
+        self._session, self._focus = session, focus
+        self._notes: dict[int, list[str]] = {}
+        self.title, self.route = Label(role="title"), Label(role="muted")
+        self._heading = Section()
+        self.raw = MarkedText("The message as logged", tallest=260)
+        self._rest = column(spacing=6)
+        self.page = Pane(
+            column(self.title, self.route, spacing=3),
+            self._heading,
+            self.raw,
+            self._rest,
+            None,
+            spacing=6,
+            margin=14,
+        )
+        self._area = scrolling(self.page)
+        self.compose = button("Open in Compose", self.open_in_compose)
+        self.review = button("Review hold", self.hold_wanted.emit, "primary")
+        footer = QFrame()
+        footer.setProperty("role", "footer")
+        footer.setLayout(row(self.compose, self.review, None, spacing=6, margin=10))
+        self.body.addWidget(self._area)
+        self.body.addWidget(footer)
+        focus.chain_changed.connect(self._read_notes)
+        focus.moved.connect(self._fill)
+        session.ledger_changed.connect(self._read_notes)
+        session.ledger_changed.connect(self._fill)
+
+    def findings(self) -> list[Finding]:
+        """Those at the selected message, the gravest first. The first message also has the chain's own."""
+        chain, at = self._focus.chain, self._focus.at
+        return gravest_first([f for f in chain.findings if (f.at or 0) == at]) if chain else []
+
+    def open_in_compose(self) -> None:
+        if (chain := self._focus.chain) and (message := self._focus.message):
+            self._session.open_in_compose(chain, message)
+
+    def copy_message(self) -> None:
+        if message := self._focus.message:
+            QGuiApplication.clipboard().setText(message.entry.text)
+
+    def annotate(self, finding: Finding) -> None:
+        from ui.holds.notes import annotate_finding
+
+        if (chain := self._focus.chain) and annotate_finding(self._session, chain, finding, self):
+            self._read_notes()
+            self._fill()
+
+    def _read_notes(self) -> None:
+        self._notes = {}
+        if (chain := self._focus.chain) and chain.findings:
+            from ui.holds.notes import notes_on
+
+            try:
+                self._notes = notes_on(self._session, chain)
+            except InspectorError as error:
+                self._session.announce(f"Notes on findings cannot be shown. {error}", "warn")
+
+    def _fill(self) -> None:
+        chain, message = self._focus.chain, self._focus.message
+        clear(self._rest)
+        if chain is None or message is None:
+            return
+        entry, line = message.entry, message.line
+        name = f"{ROLE_NAMES[message.role]} {line.id or ''}" if line else ROLE_NAMES[message.role]
+        self.title.setText(
+            f"{name} in prose" if message.form == "prose" and message.role != "refusal" else name
+        )
+        when = entry.when or (plain_time(entry.time) if entry.time is not None else "")
+        route = " → ".join(filter(None, (message.sender, message.receiver)))
+        place = f"{_short(chain.source)}, line {entry.line:,}"
+        self.route.setText("\n".join(filter(None, (" · ".join(filter(None, (route, when))), place))))
+        self.route.setToolTip(tooltip(chain.source))
+        self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
+        self.raw.show_text(entry.text, message_marks(chain, message, self._focus.slot))
+        self._rest.addLayout(column(*self._parts(chain, message), spacing=6))
+        self._area.verticalScrollBar().setValue(0)
+
+    def _parts(self, chain: Chain, message: Message) -> Iterator[Part]:
+        if message.inferred:
+            yield Label(
+                "The log does not say where this message belongs. Its place is inferred.", tone="warn"
+            )
+        if not message.checked and message.role in ("handover", "reissue", "readback", "report"):
+            yield Label("Not checked: nothing in this text could be compared with the baseline.", tone="warn")
+        if findings := self.findings():
+            yield Section("Findings")
+            yield from (self._card(chain, message, finding) for finding in findings[:_MOST_CARDS])
+            if findings[_MOST_CARDS:]:
+                yield Label(
+                    f"The Findings tab has {counted(len(findings) - _MOST_CARDS, 'more finding')}.", "muted"
+                )
+        yield from _readback(chain, message, self._focus.until)
+        yield from _recorded(message)
+        if message.quote:
+            yield from _document(message.quote)
+        if (message.form != "line" or message.role == "act") and message.values:
+            yield Section("Read from the prose" if message.form == "prose" else "Values")
+            profile = chain.profile
+            yield _facts(
+                {profile.label(key): Label(profile.readable(key, v)) for key, v in message.values.items()}
+            )
+        yield Section("This chain")
+        yield _facts({name: Label(text) for name, text in _about(chain).items() if text})
+
+    def _card(self, chain: Chain, message: Message, finding: Finding) -> Card:
+        shown, profile, slot = sign(finding), chain.profile, finding.slot
+        heading = row(Badge(*shown), Label(profile.label(slot) if slot else "", "heading"), spacing=6)
+        heading.setStretch(1, 1)
+        values = [profile.readable(slot or "", value) for value in (finding.expected, finding.found) if value]
+        parts: list[Part] = [heading, Sentence(finding.message, value_spans(finding.message, *values))]
+        facts = [
+            finding.severity.title(),
+            f"by {finding.agent}" if finding.agent else "",
+            *qualifiers(finding),
+        ]
+        parts.append(Label(" · ".join(filter(None, facts)), "muted"))
+        if (held := finding.recovered) and message.target:
+            sent = message.target.entry.text
+            parts += [
+                Section("The line that was sent"),
+                MarkedText("The line that was sent", sent, line_changes(sent, held, "digest")),
+            ]
+            parts += [
+                Section("The line that the digest fits"),
+                MarkedText("The recovered line", held, line_changes(held, sent, "bad")),
+            ]
+        position = next(at for at, each in enumerate(chain.findings) if each is finding)
+        parts += [Label(note, tone="info") for note in self._notes.get(position, [])]
+        links = [
+            button("Add note…", partial(self.annotate, finding), "link"),
+            button("Explain", lambda: FindingHelp(self, finding.code).show(), "link"),
+        ]
+        if finding.severity != "note" and self._session.summaries:
+            links.append(
+                button("Find more", partial(self._session.show_matching, f"finding:{finding.code}"), "link")
+            )
+        return Card(*parts, Flow(*links), spacing=4)
+
+
+def _short(source: str) -> str:
+    """A file's name, with its folder where every chain's file has the same name."""
+    path = PurePath(source)
+    return f"{path.parent.name}/{path.name}" if path.name == "chain.json" else path.name
+
+
+def _facts(facts: dict[str, QWidget]) -> QLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(12)
+    grid.setVerticalSpacing(4)
+    grid.setColumnStretch(1, 1)
+    for at, (name, value) in enumerate(facts.items()):
+        grid.addWidget(Label(name[:28], "muted", wrap=False), at, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(value, at, 1)
+    return grid
+
+
+def _readback(chain: Chain, message: Message, until: int | None) -> Iterator[Part]:
+    readback = readback_of(message)
+    if readback is None or readback.verdict is None or (until is not None and readback.at > until):
+        return
+    name = f", {readback.line.id}" if readback.line and readback.line.id else ""
+    yield Section("The five tiers" if readback is message else f"Its readback{name}")
+    tiers = readback.verdict.tiers
+    yield _facts({f"{n}  {tier.title()}": Badge(*TIER_SIGNS[tiers[tier]]) for n, tier in enumerate(TIERS, 1)})
+    if remark := readback_remark(chain, readback):
+        yield Label(remark, "muted")
+
+
+def _recorded(message: Message) -> Iterator[Part]:
+    extra = message.entry.extra or {}
+    facts: dict[str, QWidget] = {}
+    if extra.get("passed") is not None:
+        facts["The log's verdict"] = Badge(*TIER_SIGNS["pass" if extra["passed"] else "fail"])
+        if message.verdict:
+            facts["Ours"] = Badge(*TIER_SIGNS["pass" if message.verdict.passed else "fail"])
+    reasons = [extra.get("errors"), extra.get("refused")]
+    said = [
+        str(r)
+        for given in reasons
+        if given and given is not True
+        for r in (given if isinstance(given, list) else [given])
+    ]
+    if facts or said:
+        yield Section("Recorded in the log")
+        yield _facts(facts)
+        yield from (Label(reason[:600], "muted") for reason in said[:_MOST_CARDS])
+
+
+def _document(quote: Quote) -> Iterator[Part]:
+    yield Section("The document cited")
+    found = "The quoted words are marked." if quote.words else "The quoted words are not in the lines cited."
+    yield Label(f"{PurePath(quote.path).name}. {found}", "muted")
+    marks = [
+        (*quote.cited, "info" if quote.words else "warn"),
+        *([(*quote.words, "good")] if quote.words else []),
+    ]
+    yield MarkedText("The document cited", quote.text, marks, tallest=240)
+
+
+def _about(chain: Chain) -> dict[str, str]:
+    return {
+        "Id": chain.id,
+        "Profile": chain.profile.name,
+        "Baseline": _short(chain.record.origin)
+        if chain.record
+        else "The first handover; no approval record"
+        if chain.hops
+        else "",
+        "The log's ending": chain.ending,
+        "Tags": ", ".join(f"{name}: {value}" for name, value in chain.tags.items()),
+    }

@@ -1,0 +1,82 @@
+"""The list of chains."""
+
+from PySide6.QtCore import QModelIndex, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from inspector.protocol.characters import visible
+from inspector.workspace.summary import Summary
+from ui import theme
+from ui.widgets.badge import badge_size, paint_badge
+from ui.widgets.controls import style_table
+from ui.widgets.rows import Index, Rows, paint_row, paint_text
+
+
+def find(summaries: list[Summary], wanted: Summary) -> int | None:
+    """Where a chain is among summaries that may be newer than `wanted`."""
+    number, source = wanted.number, wanted.source
+    return next((at for at, s in enumerate(summaries) if s.number == number and s.source == source), None)
+
+
+class ChainList(QTableView):
+    """A one-column table, since a QListView visits every row when it lays itself out."""
+
+    picked = Signal(object)  # the Summary that the user moved to
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.summaries: list[Summary] = []
+        self._rows = Rows(self._words, self)
+        self._quiet = False
+        self.setModel(self._rows)
+        style_table(self, "Chains")
+        self.horizontalHeader().hide()
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() * 2 + 22)
+        self.setItemDelegate(_Delegate(self))
+        self.selectionModel().currentRowChanged.connect(self._moved)
+
+    def fill(self, summaries: list[Summary], selected: Summary | None) -> None:
+        """Show other rows, with the selected one where it was on screen."""
+        was, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
+        in_view = was >= 0 and self.visualRect(self.currentIndex()).intersects(self.viewport().rect())
+        self.summaries = summaries
+        self._rows.reset(len(summaries))
+        self.updateGeometries()
+        now = self.mark(selected)
+        self.verticalScrollBar().setValue(scrolled + now - was if in_view and now is not None else scrolled)
+
+    def mark(self, summary: Summary | None) -> int | None:
+        """Select a chain's row, if it has one, without announcing it."""
+        at = find(self.summaries, summary) if summary else None
+        self._quiet = True
+        self.setCurrentIndex(QModelIndex() if at is None else self._rows.index(at, 0))
+        self._quiet = False
+        return at
+
+    def _moved(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._quiet:
+            self.picked.emit(self.summaries[index.row()])
+
+    def _words(self, row: int, _column: int) -> str:
+        summary = self.summaries[row]
+        return f"{summary.title}. {summary.standing}. {summary.fault}"
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, chains: ChainList) -> None:
+        super().__init__(chains)
+        self._chains = chains
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        summary, colours = self._chains.summaries[index.row()], theme.current()
+        paint_row(painter, option)
+        box = QRectF(option.rect).adjusted(12, 7, -10, -8)
+        upper = QRectF(box.x(), box.y(), box.width(), box.height() / 2)
+        size = badge_size(summary.standing)
+        at = QPointF(box.right() - size.width(), upper.center().y() - size.height() / 2)
+        paint_badge(painter, at, summary.standing, summary.tone)
+        title_box = upper.adjusted(0, 0, -size.width() - 6, 0)
+        paint_text(painter, title_box, visible(summary.title), theme.font(0.97, bold=True), colours.text)
+        lower = upper.translated(0, upper.height() + 1)
+        paint_text(painter, lower, visible(summary.fault), theme.font(0.95), colours.muted)

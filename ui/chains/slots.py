@@ -1,0 +1,144 @@
+"""The slot matrix on screen."""
+
+from PySide6.QtCore import QModelIndex, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from inspector.audit.matrix import Cell, Matrix, Sizes
+from ui import theme
+from ui.chains.focus import Focus
+from ui.glyphs import paint_glyph
+from ui.widgets.controls import style_table
+from ui.widgets.rows import Index, Rows, paint_text
+
+_MEASURED = 40  # with more columns than this, all are given one width
+_WIDEST = 230
+
+
+class SlotMatrix(QTableView):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self.focus = focus
+        self.matrix: Matrix | None = None
+        self.lit: int | None = None  # the column of the selected message
+        self.sizes: Sizes | None = None
+        self._widths: list[int] = []
+        self._rows = Rows(self._words, self)
+        self.setModel(self._rows)
+        style_table(self, "Slots by hop")
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.setCornerButtonEnabled(False)
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setDefaultSectionSize(110)
+        labels = self.verticalHeader()
+        labels.show()
+        labels.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        labels.setSectionsClickable(False)
+        labels.setMinimumSectionSize(1)
+        labels.setDefaultSectionSize(self.fontMetrics().height() + 7)
+        labels.setMaximumWidth(190)
+        labels.setProperty("role", "labels")
+        self.setItemDelegate(_Cells(self))
+        self.selectionModel().currentChanged.connect(self._picked)
+        self.clicked.connect(self._picked)
+        focus.chain_changed.connect(self._fill)
+        focus.moved.connect(self._follow)
+
+    def cell(self, row: int, column: int) -> Cell:
+        assert self.matrix is not None
+        shown, until = self.matrix.columns[column], self.focus.until
+        if row < len(self.matrix.slots):
+            return self.matrix.cell(self.matrix.slots[row], shown, until)
+        return self.sizes.cell(shown, until) if self.sizes else Cell("blank")
+
+    def show_sizes(self, sizes: Sizes) -> None:
+        self.sizes = sizes
+        self._label()
+        self._follow()
+
+    def natural_height(self) -> int:
+        rows = self.verticalHeader().defaultSectionSize() * self._rows.rowCount()
+        return rows + self.horizontalHeader().sizeHint().height() + 12
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def _fill(self) -> None:
+        self.matrix = Matrix(self.focus.chain) if self.focus.chain else None
+        self.sizes = None
+
+    def _label(self) -> None:
+        matrix = self.matrix
+        if matrix is None or not matrix.slots or self.sizes is None:
+            self._widths = []
+            self._rows.reset(0, [])
+            return
+        labels = [*map(matrix.label, matrix.slots), f"Size in {self.sizes.unit}"]
+        self._rows.reset(len(labels), [column.heading for column in matrix.columns], labels)
+        self._widths = (
+            [self._measure(at) for at in range(len(matrix.columns))]
+            if len(matrix.columns) <= _MEASURED
+            else []
+        )
+        self._spread()
+
+    def _measure(self, column: int) -> int:
+        assert self.matrix is not None
+        shown, mono = self.matrix.columns[column], QFontMetrics(theme.mono())
+        cells = [self.matrix.cell(slot, shown) for slot in self.matrix.slots]
+        widest = max(
+            mono.horizontalAdvance(f"{c.text} {c.note}".strip()) + (17 if c.glyph else 0) for c in cells
+        )
+        return min(
+            max(widest, QFontMetrics(theme.font(bold=True)).horizontalAdvance(shown.heading)) + 20, _WIDEST
+        )
+
+    def _spread(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
+        for at, width in enumerate(self._widths):
+            self.setColumnWidth(at, width + spare)
+
+    def _picked(self, index: QModelIndex) -> None:
+        if self.matrix and index.isValid() and self.selectionModel().currentIndex() == index:
+            message = self.matrix.columns[index.column()].message
+            slot = self.matrix.slots[index.row()] if index.row() < len(self.matrix.slots) else None
+            self.focus.select(message.at if message else self.focus.at, slot)
+
+    def _follow(self) -> None:
+        message = self.focus.message
+        self.lit = self.matrix.column_of(message) if self.matrix and message else None
+        if self.lit is not None and self._rows.rowCount():
+            rows = range(self._rows.rowCount())
+            faulty = next((at for at in rows if self.cell(at, self.lit).tone in ("bad", "warn")), None)
+            if not self.hasFocus():
+                self.scrollTo(self._rows.index(max(self.rowAt(0), 0) if faulty is None else faulty, self.lit))
+        self.viewport().update()
+
+    def _words(self, row: int, column: int) -> str:
+        label = self._rows.headerData(row, Qt.Orientation.Vertical)
+        heading = self._rows.headerData(column, Qt.Orientation.Horizontal)
+        return f"{label}, {heading}: {self.cell(row, column).meaning}"
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, view: SlotMatrix) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, colours, rect = self._view, theme.current(), option.rect
+        cell = view.cell(index.row(), index.column())
+        tone = theme.tone(cell.tone)
+        if cell.stands_out or index.column() == view.lit:
+            painter.fillRect(rect, QColor(tone.wash if cell.stands_out else colours.selection))
+        painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours.rule))
+        box = QRectF(rect).adjusted(9, 0, -6, -1)
+        if cell.glyph:
+            paint_glyph(painter, QRectF(box.x(), box.y(), 11, box.height()), cell.glyph, tone.ink)
+            box.setLeft(box.x() + 17)
+        used = paint_text(painter, box, cell.text, theme.mono(), tone.ink if cell.glyph else colours.text)
+        paint_text(painter, box.adjusted(used + 7, 0, 0, 0), cell.note, theme.font(0.85), colours.muted)
+        if view.hasFocus() and index == view.currentIndex():
+            painter.setPen(QColor(colours.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))

@@ -1,0 +1,151 @@
+"""The middle of the screen: one chain's headline, timeline, replay and slots."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QTabWidget
+
+from inspector.audit import sentences
+from inspector.audit.matrix import Sizes, hop_sizes
+from inspector.audit.replay import ownership
+from inspector.workbench.tokens import count_tokens
+from ui.chains.findings import FindingList
+from ui.chains.focus import Focus
+from ui.chains.slots import SlotMatrix
+from ui.chains.timeline import Timeline
+from ui.glyphs import icon
+from ui.jobs import Job
+from ui.session import Session
+from ui.widgets.badge import Badge
+from ui.widgets.controls import EmptyState, button, glyph_button
+from ui.widgets.layout import Card, Pane, column, row, splitter
+from ui.widgets.text import ElidedLabel, Label
+
+if TYPE_CHECKING:
+    from ui.chains.sizes import SizePlot
+
+
+class ReplayBar(QFrame):
+    def __init__(self, focus: Focus, timeline: Timeline) -> None:
+        super().__init__()
+        self.setProperty("role", "footer")
+        self._focus = focus
+        self.back = glyph_button("back", "Step back (,)", lambda: focus.step(-1))
+        self.play = button("Replay", focus.play_or_pause, "flat")
+        self.forward = glyph_button("forward", "Step forward (.)", lambda: focus.step(1))
+        self.place = Label(role="heading", wrap=False)
+        self.owner = ElidedLabel(role="muted")
+        self.end = button("Show all", focus.end_replay, "link")
+        zoom_out = glyph_button("minus", "Zoom out", lambda: timeline.zoom_by(-1))
+        zoom_in = glyph_button("plus", "Zoom in", lambda: timeline.zoom_by(1))
+        steps, zooms = row(self.back, self.play, self.forward, spacing=0), row(zoom_out, zoom_in, spacing=0)
+        self.setLayout(row(steps, self.place, self.owner, None, self.end, zooms, margin=3))
+        focus.moved.connect(self._follow)
+
+    def _follow(self) -> None:
+        focus = self._focus
+        playing = focus.player.isActive()
+        self.play.setText("Pause" if playing else "Play" if focus.replaying else "Replay")
+        self.play.setIcon(icon("pause" if playing else "play", "info"))
+        self.place.setText(f"{focus.at + 1:,} of {focus.last + 1:,}")
+        self.owner.setText(ownership(focus.chain, focus.at).sentence if focus.chain else "")
+        self.end.setVisible(focus.replaying)
+
+
+class Story(Pane):
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__(role="canvas", margin=10)
+        self._session, self._focus = session, focus
+        self._counting: Job | None = None
+        self._dragged = False
+        self.headline, self.explanation, self.standing = Label(role="title"), Label(role="muted"), Badge()
+        self.timeline = Timeline(focus)
+        self.replay = ReplayBar(focus, self.timeline)
+        self.matrix = SlotMatrix(focus)
+        self.findings = FindingList(focus)
+        self.plot: SizePlot | None = None
+        self._no_slots = EmptyState(
+            "", "Nothing was handed over here, so there are no slots to follow.", role="pane"
+        )
+        self._no_findings = EmptyState("", "The audit found nothing to report in this chain.", role="pane")
+        self._plot_page = Pane(margin=0)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views of this chain")
+        self.tabs.addTab(Pane(self.matrix, self._no_slots, margin=0), "Slots")
+        self.tabs.addTab(Pane(self.findings, self._no_findings, margin=0), "Findings")
+        self.tabs.addTab(self._plot_page, "Size by hop")
+        upper, lower = Card(self.timeline, self.replay, spacing=0, margin=2), Card(self.tabs, margin=2)
+        self._split = splitter("", (upper, 360), (lower, 240), stretch=0, vertical=True)
+        self._split.setProperty("role", "gap")
+        self._split.setHandleWidth(9)
+        top = row(self.headline, self.standing)
+        top.setStretch(0, 1)
+        top.setAlignment(self.standing, Qt.AlignmentFlag.AlignTop)
+        heading = column(top, self.explanation, spacing=3)
+        heading.setContentsMargins(4, 2, 2, 2)
+        self.body.addLayout(heading)
+        self.body.addWidget(self._split, 1)
+
+        self._split.splitterMoved.connect(self._note_drag)
+        self.tabs.currentChanged.connect(self._plot_sizes)
+        focus.chain_changed.connect(self._fill)
+        session.theme_changed.connect(self._plot_sizes)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_height()
+
+    def _fill(self) -> None:
+        if self._counting:
+            self._counting.cancel()
+        if (chain := self._focus.chain) is None:
+            self._show_sizes(Sizes("tokens", {}, True))
+            return
+        self.headline.setText(sentences.headline(chain))
+        self.explanation.setText(sentences.explanation(chain))
+        self.standing.set(*sentences.standing(chain))
+        self.tabs.setTabText(1, f"Findings ({len(chain.findings):,})" if chain.findings else "Findings")
+        has_slots = bool(self.matrix.matrix and self.matrix.matrix.slots)
+        for view, stand_in, filled in (
+            (self.matrix, self._no_slots, has_slots),
+            (self.findings, self._no_findings, bool(chain.findings)),
+        ):
+            view.setVisible(filled)
+            stand_in.setVisible(not filled)
+        self._show_sizes(sizes := hop_sizes(chain))
+        if not sizes.recorded:  # the first count loads a vocabulary, which takes a moment
+            self._counting = self._session.jobs.start(
+                lambda _: hop_sizes(chain, count_tokens), self._show_sizes
+            )
+        self._share_height()
+
+    def _show_sizes(self, sizes: Sizes) -> None:
+        if sizes != self.matrix.sizes:
+            self.matrix.show_sizes(sizes)
+            self._plot_sizes()
+
+    def _plot_sizes(self) -> None:
+        if self.plot is None and self.tabs.currentWidget() is self._plot_page:
+            from ui.chains.sizes import SizePlot
+
+            self.plot = SizePlot(self._focus)
+            self._plot_page.body.addWidget(self.plot)
+        if self.plot and self.matrix.sizes:
+            self.plot.show_sizes(self.matrix.sizes)
+
+    def _note_drag(self) -> None:
+        self._dragged = True
+
+    def _share_height(self) -> None:
+        """Until the user says otherwise, each half gets what it needs, and the timeline wins a shortage."""
+        if self._dragged:
+            return
+        self.body.activate()
+        room = self._split.height() - self._split.handleWidth()
+        upper = self.timeline.natural_height() + self.replay.sizeHint().height() + 8
+        lower = self.matrix.natural_height() + self.tabs.tabBar().sizeHint().height()
+        lower = max(room - upper, min(lower, round(room * 0.42)))
+        self._split.setSizes([room - lower, lower])
