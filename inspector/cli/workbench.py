@@ -1,3 +1,62 @@
+"""`handover profile …` and `handover rehearse`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from inspector.errors import InspectorError
+
 app = typer.Typer()
+_profile = typer.Typer(no_args_is_help=True, help="Tools for profile authors.")
+app.add_typer(_profile, name="profile")
+
+
+@_profile.command()
+def check(file: Annotated[Path, typer.Argument(help="A profile's JSON file.")]) -> None:
+    """Lint a profile and run its pinned examples. Exit 1 on any error."""
+    from inspector.protocol.finding import counted
+    from inspector.workbench.lints import check_profile
+
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise InspectorError(f"{file}: the profile cannot be read ({error.strerror}).") from None
+    checkup = check_profile(content, file.stem)
+    for lint in checkup.lints:
+        print(f"{file}: {lint}")
+    warnings = len(checkup.lints) - checkup.errors
+    print(f"{file}: {counted(checkup.errors, 'error')}, {counted(warnings, 'warning')}")
+    raise typer.Exit(1 if checkup.errors else 0)
+
+
+@_profile.command()
+def schema() -> None:
+    """Print the JSON Schema of a profile file, for editors."""
+    from inspector.folders import bundled
+
+    print((bundled("resources") / "profile.schema.json").read_text(encoding="utf-8"), end="")
+
+
+@app.command()
+def rehearse(
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="JSON Lines if it ends .jsonl, else text.")
+    ],
+    profile: Annotated[str, typer.Option(metavar="NAME|FILE", help="The profile to rehearse.")] = "pay",
+    chains: Annotated[int, typer.Option(min=1, help="How many chains to write.")] = 100,
+    seed: Annotated[int, typer.Option(help="The same seed writes the same log.")] = 1,
+    faulty: Annotated[float, typer.Option(min=0, max=1, help="The share of chains with a fault.")] = 0.2,
+    records: Annotated[
+        bool, typer.Option(help="Write the approval records, and plant faults that only they reveal.")
+    ] = True,
+) -> None:
+    """Write a log of scripted chains with planted faults, and the truth beside it."""
+    from inspector.protocol.catalog import Catalog
+    from inspector.protocol.finding import counted
+    from inspector.workbench.logbook import write_rehearsal
+
+    written = write_rehearsal(Catalog().open(profile), output, chains, seed, faulty, records)
+    print(f"{counted(chains, 'chain')}, {counted(written.messages, 'message')}, {written.faulty:,} faulty")
+    for path in written.paths:
+        print(path)

@@ -1,4 +1,4 @@
-"""Token counts. Left to itself tiktoken fetches a missing vocabulary, so it is only ever handed local files."""
+"""Token counts. Left to itself tiktoken fetches a missing vocabulary, so it is only handed local files."""
 
 import base64
 import hashlib

@@ -1,0 +1,276 @@
+"""The verdicts on an exchange that is being typed. Only what an edit can have changed is judged again."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar, cast
+
+from inspector.protocol.catalog import Catalog, declared_profile
+from inspector.protocol.cautions import cautions
+from inspector.protocol.done import check_done
+from inspector.protocol.finding import Finding, Severity, Span, has_error, listed
+from inspector.protocol.line import Line, word_spans
+from inspector.protocol.profile import Profile
+from inspector.protocol.readback import check_readback
+from inspector.protocol.record import check_record
+from inspector.protocol.thread import check_thread
+from inspector.workbench.checks import against_record, check_forward
+
+State = Literal["pass", "partial", "fail", "not-asked", "not-checked"]
+TIER_NAMES = ("1 Receipt", "2 Integrity", "3 Echo", "4 Comprehension", "5 Execution")
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    name: str
+    state: State
+    remark: str = ""  # what it was checked against, or why it was not
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A problem of the line itself, or a finding of a check."""
+
+    code: str
+    severity: Severity
+    message: str
+    span: Span
+    key: str | None = None
+    expected: str | None = None
+
+
+@dataclass(slots=True)
+class Checked:
+    row: int  # in the text, from 0
+    line: Line
+    handover: "Checked | None" = None  # the one that it belongs to; for a forward, the one received
+    verdicts: list[Verdict] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def state(self) -> Literal["fail", "warn", "partial", "pass"]:
+        states = {verdict.state for verdict in self.verdicts}
+        severities = {remark.severity for remark in self.remarks}
+        if "fail" in states or "error" in severities:
+            return "fail"
+        return (
+            "warn"
+            if "warning" in severities
+            else "partial"
+            if states & {"partial", "not-checked"}
+            else "pass"
+        )
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What the sender holds and the lines do not."""
+
+    record: Mapping[str, str] = field(default_factory=dict)
+    criteria: tuple[str, ...] | None = None  # withheld, for tier 4
+    now: float | None = None
+
+
+_Judgement = tuple[list[Verdict], list[Remark]]
+
+
+class Exchange:
+    """Make a new one when the profile or the sender's knowledge changes."""
+
+    def __init__(
+        self, catalog: Catalog, profile: Profile | None = None, known: Knowledge | None = None
+    ) -> None:
+        self._catalog = catalog
+        self._profile = profile
+        self._known = known or Knowledge()
+        self._remembered: dict[Hashable, Any] = {}
+
+    def check(self, text: str) -> list[Checked]:
+        """One result for each row that is neither blank nor a # comment."""
+        if len(self._remembered) > 20_000:
+            self._remembered.clear()
+        lines: list[Checked] = []
+        named: dict[str | None, Checked] = {}
+        for row, raw in enumerate(text.split("\n")):
+            if raw.strip() and not raw.lstrip().startswith("#"):
+                checked = Checked(row, self.read(raw, lines[-1].line.profile if lines else None))
+                self._judge(checked, lines, named)
+                lines.append(checked)
+                named[checked.line.id] = checked
+        self._thread(lines)
+        return lines
+
+    def read(self, text: str, before: Profile | None = None) -> Line:
+        """A line that names no profile is read under the one before it."""
+        profile = self._profile or (None if declared_profile(text) else before)
+        return self._once((text, profile), lambda: self._catalog.read(text, profile))
+
+    def _once(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast(_T, self._remembered[key])
+
+    def _judge(self, checked: Checked, earlier: list[Checked], named: dict[str | None, Checked]) -> None:
+        line = checked.line
+        checked.handover = _received(line, earlier) if line.type == "HO" else _answered(line, earlier, named)
+        ho = checked.handover.line if checked.handover else None
+        rb = None
+        if line.type == "DN" and ho:
+            readbacks = (
+                c.line for c in reversed(earlier) if c.line.type == "RB" and c.handover is checked.handover
+            )
+            rb = next(readbacks, None)
+        key = tuple(each and (each.text, each.profile) for each in (line, ho, rb))
+        verdicts, remarks = self._once(key, lambda: self._judgement(line, ho, rb))
+        checked.verdicts, checked.remarks = verdicts, [*remarks, *_naming(line, named)]
+
+    def _judgement(self, line: Line, ho: Line | None, rb: Line | None) -> _Judgement:
+        findings = cautions(line)
+        verdicts = [Verdict("Line", "fail" if line.errors or has_error(findings) else "pass")]
+        checks = {"HO": self._handover, "RB": self._readback, "DN": self._report}
+        if line.type in checks:
+            verdicts += checks[line.type](line, ho, rb, findings)
+        own = [Remark(p.code, p.severity, p.message, p.span, p.key) for p in line.problems]
+        return verdicts, own + [_remark(line, finding) for finding in findings]
+
+    def _handover(
+        self, line: Line, ho: Line | None, _: Line | None, findings: list[Finding]
+    ) -> list[Verdict]:
+        forward = Verdict("Forward check", "not-asked", "its sender received no handover")
+        if ho:
+            forward = _verdict("Forward check", check_forward(ho, line), findings, f"against {ho.id}")
+        record = dict(self._known.record)
+        if not record:
+            return [forward, Verdict("Record check", "not-checked", "no record is given")]
+        if ho:  # a record's addressee and readback level are the first handover's
+            record = {key: value for key, value in record.items() if key not in ("from", "to")}
+        # What only a receiver can state is checked at the readback.
+        record = {k: v for k, v in record.items() if k in line.slots or not _left_open(line, k)}
+        found = [
+            f for f in check_record(line, record, self._known.now) if not ho or f.code != "weak-readback"
+        ]
+        return [forward, _verdict("Record check", found, findings)]
+
+    def _readback(
+        self, line: Line, ho: Line | None, _: Line | None, findings: list[Finding]
+    ) -> list[Verdict]:
+        if ho is None:
+            return [Verdict("Readback", "not-checked", "its handover is not above it")]
+        verdict = check_readback(ho, line, criteria=self._known.criteria, now=self._known.now)
+        findings.extend(verdict.findings)
+        unchecked = "not-checked" in verdict.tiers.values()
+        state: State = "fail" if not verdict.passed else "partial" if unchecked else "pass"
+        whole = Verdict("Readback", state, f"of {ho.id}" if ho.conforms() else f"{ho.id} is itself broken")
+        tiers = [Verdict(name, tier) for name, tier in zip(TIER_NAMES, verdict.tiers.values(), strict=True)]
+        resolved = [key for key in ho.profile.exec_slots(ho.slots.get("ask")) if key not in ho.slots]
+        return [whole, *tiers, *self._record(line, resolved, findings)]
+
+    def _report(self, line: Line, ho: Line | None, rb: Line | None, findings: list[Finding]) -> list[Verdict]:
+        if ho is None:
+            return [Verdict("Done check", "not-checked", "its handover is not above it")]
+        against = f"against {ho.id} and {rb.id}" if rb else f"against {ho.id}"
+        done = _verdict("Done check", check_done(ho, line, rb, self._known.now), findings, against)
+        return [done, *self._record(line, ho.profile.exec_slots(ho.slots.get("ask")), findings)]
+
+    def _record(self, line: Line, keys: Iterable[str], findings: list[Finding]) -> list[Verdict]:
+        record, stated = self._known.record, [key for key in keys if key in line.slots]
+        if not stated:
+            return []
+        if not any(key in record for key in stated):
+            why = f"the record lacks {' '.join(stated)}" if record else "no record is given"
+            return [Verdict("Record check", "not-checked", why)]
+        verdict = _verdict("Record check", against_record(line, record, stated), findings)
+        if verdict.state == "pass" and (lacking := [key for key in stated if key not in record]):
+            verdict = Verdict(verdict.name, "partial", f"the record lacks {' '.join(lacking)}")
+        return [verdict]
+
+    def _thread(self, lines: list[Checked]) -> None:
+        for finding in check_thread(enumerate(checked.line for checked in lines), self._known.now):
+            if finding.code != "syntax" and finding.severity != "note" and finding.line is not None:
+                checked = lines[finding.line]
+                checked.remarks.append(_remark(checked.line, finding))
+
+
+def standing(lines: list[Checked]) -> tuple[str, str]:
+    """The whole exchange in a sentence, and its state."""
+    if not lines:
+        return "Type a line, or start from an example", "empty"
+    for state, words in (
+        ("fail", "a fault"),
+        ("warn", "a warning"),
+        ("partial", "a check that could not be made"),
+    ):
+        if rows := [str(checked.row + 1) for checked in lines if checked.state == state]:
+            which = listed(rows if len(rows) < 6 else [*rows[:4], f"{len(rows) - 4} more"])
+            return (f"Lines {which} each have {words}" if rows[1:] else f"Line {which} has {words}"), state
+    return "Every check passes", "pass"
+
+
+def _left_open(ho: Line, key: str) -> bool:
+    return key in ho.profile.slot_types and key not in ho.profile.types["HO"].allowed
+
+
+def _verdict(name: str, found: list[Finding], findings: list[Finding], remark: str = "") -> Verdict:
+    findings.extend(found)
+    partial = any(finding.code in ("unverified", "report") for finding in found)
+    return Verdict(name, "fail" if has_error(found) else "partial" if partial else "pass", remark)
+
+
+def _head(line: Line) -> Span:
+    words = word_spans(line.text)[0][:3]
+    return (words[min(1, len(words) - 1)][0], words[-1][1]) if words else (0, 0)
+
+
+def _remark(line: Line, finding: Finding) -> Remark:
+    span = finding.span or (finding.slot and line.value_span(finding.slot)) or _head(line)
+    key = "h" if finding.code == "digest" else finding.slot
+    return Remark(finding.code, finding.severity, finding.message, span, key, finding.expected)
+
+
+def _naming(line: Line, named: Mapping[str | None, Checked]) -> list[Remark]:
+    remarks = []
+    if line.id and line.id in named:
+        message = f"The id {line.id} is already used on line {named[line.id].row + 1}."
+        span = next(span for span in word_spans(line.text)[0] if line.text[slice(*span)] == line.id)
+        remarks.append(Remark("id", "warning", message, span))
+    if named and (target := line.word("re")) and target not in named:
+        message = f"re={target} names no line above this one."
+        remarks.append(Remark("dangling", "warning", message, line.value_span("re") or _head(line), "re"))
+    return remarks
+
+
+def _handovers_to(line: Line, earlier: list[Checked]) -> list[Checked]:
+    sender = line.word("from")
+    return [
+        c for c in reversed(earlier) if c.line.type == "HO" and sender and c.line.slots.get("to") == sender
+    ]
+
+
+def _received(line: Line, earlier: list[Checked]) -> Checked | None:
+    """The handover that this one forwards: the same item, or else one that its sender still holds."""
+    if line.word("ask") == "UNDO":
+        return None
+    held = _handovers_to(line, earlier)
+    if same := next((c for c in held if c.line.word("item") == line.word("item")), None):
+        return same
+    passed_on = (c.handover for c in earlier if c.line.type in ("HO", "DN", "UN", "FL") and c.handover)
+    settled = {c.line.word("item") for c in passed_on if c.line.word("to") == line.word("from")}
+    return next(
+        (c for c in held if c.line.word("item") not in settled and c.line.word("ask") in c.line.profile.exec),
+        None,
+    )
+
+
+def _answered(line: Line, earlier: list[Checked], named: Mapping[str | None, Checked]) -> Checked | None:
+    target = named.get(line.word("re")) if "re" in line.slots else None
+    if target and (ho := target if target.line.type == "HO" else target.handover):
+        if line.type != "DN":
+            return ho
+        # A report is judged against the latest issue of its handover.
+        same = ("from", "to", "item")
+        issues = (
+            c for c in _handovers_to(line, earlier) if all(c.line.word(k) == ho.line.word(k) for k in same)
+        )
+        return next(issues, ho)
+    held = _handovers_to(line, earlier)
+    return next((c for c in held if c.line.word("item") == line.word("item")), held[0] if held else None)

@@ -1,0 +1,1 @@
+"""The Compose screen: writing lines, checked at every keystroke."""

@@ -1,0 +1,115 @@
+"""The drafts, kept across restarts, and the profile that the current one is read under."""
+
+from contextlib import suppress
+from itertools import count
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from inspector.errors import InspectorError
+from inspector.folders import data_folder
+from inspector.protocol.catalog import Catalog, ProfileError
+from inspector.protocol.characters import visible
+from inspector.workbench.drafts import Draft, load_drafts, save_drafts
+from ui.profiles.watcher import ProfileWatcher
+from ui.session import Session
+from ui.widgets.controls import glyph_button
+from ui.widgets.layout import row
+from ui.widgets.text import Label
+
+_SAVE_MS = 800
+
+
+class DraftBar(QWidget):
+    switched = Signal()  # `draft` is another one
+    profile_changed = Signal()  # the draft's profile, or `catalog`
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._path = data_folder() / "drafts.json"
+        self._drafts = load_drafts(self._path) or [Draft("Draft 1")]
+        self.closed: list[Draft] = []
+        self.catalog = Catalog()
+        self.names, self.profiles = QComboBox(), QComboBox()
+        self.names.setAccessibleName("Draft")
+        self.names.setFixedWidth(210)
+        self.profiles.setAccessibleName("Profile")
+        self.profiles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.names.addItems([visible(draft.name) for draft in self._drafts])
+        self.names.setCurrentIndex(min(max(session.settings.get("draft", 0), 0), len(self._drafts) - 1))
+        self.names.activated.connect(self._show)
+        self.profiles.activated.connect(self._choose)
+        self._timer = QTimer(self, interval=_SAVE_MS, singleShot=True)
+        self._timer.timeout.connect(self.save)
+        ProfileWatcher.of(session).changed.connect(self.read_profiles)
+        add, close = (
+            glyph_button("plus", "New draft", self.add),
+            glyph_button("cross", "Close this draft", self.drop),
+        )
+        self.setLayout(
+            row(self.names, add, close, Label("  Profile", "muted", wrap=False), self.profiles, spacing=4)
+        )
+
+    @property
+    def draft(self) -> Draft:
+        return self._drafts[self.names.currentIndex()]
+
+    def add(self, draft: Draft | None = None) -> None:
+        taken = {each.name for each in self._drafts}
+        self._drafts.append(draft or Draft(next(f"Draft {n}" for n in count(1) if f"Draft {n}" not in taken)))
+        self.names.addItem(visible(self._drafts[-1].name))
+        self._show(len(self._drafts) - 1)
+
+    def drop(self) -> None:
+        at = self.names.currentIndex()
+        self.closed.append(self._drafts.pop(at))
+        self.names.removeItem(at)
+        if self.closed[-1].text:
+            self._session.announce("The draft is closed. Compose, Reopen the closed draft brings it back.")
+        if self._drafts:
+            self._show(max(at - 1, 0))
+        else:
+            self.add()
+
+    def reopen(self) -> None:
+        self.add(self.closed.pop())
+
+    def touch(self) -> None:
+        self._timer.start()
+
+    def save(self) -> None:
+        self._timer.stop()
+        try:
+            save_drafts(self._path, self._drafts)
+        except InspectorError as error:
+            self._session.announce(f"Drafts are not being kept. {error}", "bad")
+        if self._session.settings.get("draft", 0) != self.names.currentIndex():
+            self._session.settings.set("draft", self.names.currentIndex())
+
+    def read_profiles(self) -> None:
+        self.catalog = Catalog()
+        for path in ProfileWatcher.of(self._session).elsewhere():
+            with suppress(ProfileError):  # the Profiles screen says what is wrong with it
+                self.catalog.open(path)
+        self.list_profiles()
+        self.profile_changed.emit()
+
+    def list_profiles(self) -> None:
+        self.profiles.clear()
+        self.profiles.addItem("Each line's own", "")
+        for name in dict.fromkeys((*self.catalog.names(), self.draft.profile)):
+            if name and name != "core":
+                self.profiles.addItem(visible(name), name)
+        self.profiles.setCurrentIndex(max(self.profiles.findData(self.draft.profile), 0))
+
+    def _show(self, at: int) -> None:
+        self.names.setCurrentIndex(at)
+        self.list_profiles()
+        self.touch()
+        self.switched.emit()
+
+    def _choose(self, at: int) -> None:
+        self.draft.profile = self.profiles.itemData(at)
+        self.touch()
+        self.profile_changed.emit()

@@ -1,0 +1,187 @@
+"""The line under the cursor as a form and as its JSON twin. Either one edits the line."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from inspector.protocol.line import Line
+from inspector.protocol.twin import EncodingError
+from inspector.workbench import editing
+from inspector.workbench.editing import Field
+from ui import theme
+from ui.compose.colours import JSON_RULES, Colours, raw_text
+from ui.glyphs import icon
+from ui.widgets.layout import column, scrolling
+from ui.widgets.text import ElidedLabel, Label, menu_text, restyle, tooltip
+
+# No slot can have these keys.
+TYPE, ID, TAIL = "Type", "Id", "Note"
+
+
+class _Entry(QLineEdit):
+    """One value. Where the profile has a list, Down or the arrow opens it."""
+
+    entered = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = ElidedLabel()
+        self.label.setFixedWidth(128)
+        self.field = Field("", "", "", False, ())
+        self._drop = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
+        self._drop.setText("Choose")
+        self._drop.triggered.connect(self.open_choices)
+        self.textEdited.connect(self._tell)
+
+    def describe(self, field: Field) -> None:
+        self.field = field
+        self.label.setText(field.label + (" *" if field.required else ""))
+        self.setAccessibleName(field.label)
+        self.setPlaceholderText(field.hint)
+        self.setToolTip(tooltip(f"{field.key}: {field.hint}"))
+        self._drop.setVisible(bool(field.choices))
+
+    def open_choices(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for value, meaning in self.field.choices:
+            menu.addAction(menu_text(f"{value}  –  {meaning}"), partial(self.choose, value))
+        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+    def choose(self, value: str) -> None:
+        self.setText(value)
+        self._tell()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down and self.field.choices:
+            self.open_choices()
+        else:
+            super().keyPressEvent(event)
+
+    def _tell(self) -> None:
+        self.entered.emit(self)
+
+
+class _View(QWidget):
+    """A second view of the line. An edit that makes no line is refused, and the line stays as it was."""
+
+    edited = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.refusal = Label(tone="bad")
+        self.refusal.hide()
+        self._line: Line | None = None
+        self._editing = False
+
+    def _offer(self, make: Callable[[], str]) -> bool:
+        try:
+            text = make()
+        except EncodingError as error:
+            self.refusal.setText(str(error))
+            self.refusal.show()
+            return False
+        self.refusal.hide()
+        self._editing = True
+        self.edited.emit(text)
+        self._editing = False
+        return True
+
+
+class LineForm(_View):
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries: list[_Entry] = []
+        self._fields: list[Field] = []
+        self._source: _Entry | None = None
+        self._grid = QGridLayout()
+        self._grid.setSpacing(5)
+        body = QWidget()
+        body.setLayout(column(self._grid, None, margin=10))
+        self.refusal.setContentsMargins(10, 8, 10, 0)
+        self.setLayout(column(self.refusal, scrolling(body), spacing=0))
+
+    def entry(self, key: str) -> _Entry:
+        return next(entry for entry in self._entries[: len(self._fields)] if entry.field.key == key)
+
+    def show_line(self, line: Line) -> None:
+        self._line = line
+        types = tuple((code, rules.name) for code, rules in line.profile.types.items())
+        fields = [
+            Field(TYPE, TYPE, "the kind of message", True, types),
+            Field(ID, ID, "the sender's name and a number", True, ()),
+            *editing.fields(line),
+            Field(TAIL, TAIL, "free text, which no check reads", False, ()),
+        ]
+        if fields != self._fields:
+            self._lay_out(fields)
+        own = {TYPE: line.type or "", ID: line.id or "", TAIL: line.tail or ""}
+        faulty = {problem.key for problem in line.errors}
+        for entry, field in zip(self._entries, fields, strict=False):
+            key = field.key
+            text = own[key] if key in own else editing.written(line, key) if key in line.facts() else ""
+            if text != entry.text() and not (self._editing and entry is self._source):
+                entry.setText(text)
+                entry.setCursorPosition(0)
+            _set_faulty(entry, key in faulty)
+        self.refusal.hide()
+
+    def _lay_out(self, fields: list[Field]) -> None:
+        while len(self._entries) < len(fields):
+            entry = _Entry()
+            entry.entered.connect(self._entered)
+            self._grid.addWidget(entry.label, len(self._entries), 0)
+            self._grid.addWidget(entry, len(self._entries), 1)
+            self._entries.append(entry)
+        for at, entry in enumerate(self._entries):
+            if at < len(fields) and entry.field != fields[at]:
+                entry.describe(fields[at])
+            entry.setVisible(at < len(fields))
+            entry.label.setVisible(at < len(fields))
+        self._fields = fields
+
+    def _entered(self, entry: _Entry) -> None:
+        line, key, text = self._line, entry.field.key, entry.text()
+        if line is None:
+            return
+        writers = {
+            TYPE: lambda: editing.with_head(line, text, line.id or "sender-1"),
+            ID: lambda: editing.with_head(line, line.type or "HO", text),
+            TAIL: lambda: editing.with_tail(line, text),
+        }
+        self._source = entry
+        if not self._offer(writers.get(key, lambda: editing.with_value(line, key, text))):
+            _set_faulty(entry, True)
+
+
+def _set_faulty(entry: QLineEdit, faulty: bool) -> None:
+    if faulty != (entry.property("tone") == "bad"):
+        restyle(entry, tone="bad" if faulty else None)
+
+
+class TwinView(_View):
+    def __init__(self) -> None:
+        super().__init__()
+        self.editor = QPlainTextEdit()
+        self.editor.setAccessibleName("The line as JSON")
+        self.editor.setFont(theme.mono())
+        self.editor.setTabChangesFocus(True)
+        self.colours = Colours(self.editor.document(), JSON_RULES)
+        self._text = ""
+        self.editor.textChanged.connect(self._typed)
+        self.setLayout(column(self.refusal, self.editor, margin=10))
+
+    def show_line(self, line: Line) -> None:
+        self._line = line
+        if not self._editing and (text := editing.twin_text(line)) != self._text:
+            self._text = text
+            self.editor.setPlainText(text)
+            self.refusal.hide()
+
+    def _typed(self) -> None:
+        if (text := raw_text(self.editor.document())) != self._text:
+            self._text = text
+            self._offer(lambda: editing.from_twin_text(text, self._line))

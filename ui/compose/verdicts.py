@@ -1,0 +1,119 @@
+"""What the checks say of the line under the cursor. Rows are reused, since any key can change it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from inspector.workbench.exchange import Remark, Verdict
+from inspector.workbench.fixes import Fix
+from ui.widgets.badge import Badge
+from ui.widgets.controls import button
+from ui.widgets.layout import column, row
+from ui.widgets.text import ElidedLabel, Label, menu_text
+
+LINE_LOOKS = {
+    "fail": ("bad", "cross"),
+    "warn": ("warn", "alert"),
+    "partial": ("plain", "ring"),
+    "pass": ("good", "check"),
+    "empty": ("plain", "ring"),
+}
+SEVERITY_LOOKS = {
+    "error": ("Error", "bad", "cross"),
+    "warning": ("Warning", "warn", "alert"),
+    "note": ("Note", "plain", "info"),
+}
+_STATE_LOOKS = {
+    "pass": ("passed", "good", "check"),
+    "partial": ("partly checked", "plain", "ring"),
+    "fail": ("failed", "bad", "cross"),
+    "not-asked": ("not asked", "plain", ""),
+    "not-checked": ("not checked", "plain", "ring"),
+}
+MOST_REMARKS = 12
+_MOST_FIXES = 2
+
+
+class _VerdictRow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.remark, self.badge = Label(wrap=False), ElidedLabel(role="muted"), Badge()
+        self.setLayout(column(row(self.name, None, self.badge), self.remark, spacing=0))
+        self.verdict: Verdict | None = None
+
+    def show_verdict(self, verdict: Verdict | None) -> None:
+        if verdict and verdict != self.verdict:
+            self.name.setText(verdict.name)
+            self.name.setIndent(12 if verdict.name[0].isdigit() else 0)
+            self.badge.set(*_STATE_LOOKS[verdict.state])
+            self.remark.setText(verdict.remark)
+            self.remark.setVisible(bool(verdict.remark))
+        self.verdict = verdict
+        self.setVisible(verdict is not None)
+
+
+class Verdicts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = [_VerdictRow() for _ in range(8)]
+        self.setLayout(column(*self._rows, spacing=6))
+
+    def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        for at, each in enumerate(self._rows):
+            each.show_verdict(verdicts[at] if at < len(verdicts) else None)
+
+    def shown(self) -> dict[str, str]:
+        return {each.name.text(): each.badge.text for each in self._rows if each.verdict}
+
+
+class _RemarkRow(QWidget):
+    fixed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.badge, self.message = Badge(), Label()
+        self.buttons = [button("", partial(self._apply, at), "link") for at in range(_MOST_FIXES)]
+        self.fixes: Sequence[Fix] = ()
+        layout = row(self.badge, column(self.message, row(*self.buttons, None), spacing=0))
+        layout.setAlignment(self.badge, Qt.AlignmentFlag.AlignTop)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_remark(self, remark: Remark, fixes: Sequence[Fix]) -> None:
+        self.fixes = fixes
+        if self.badge.text != SEVERITY_LOOKS[remark.severity][0]:
+            self.badge.set(*SEVERITY_LOOKS[remark.severity])
+        self.message.setText(remark.message)
+        for at, each in enumerate(self.buttons):
+            each.setVisible(at < len(fixes))
+            if at < len(fixes):
+                title = fixes[at].title
+                each.setText(menu_text(title if len(title) < 44 else f"{title[:42]}…"))
+
+    def _apply(self, at: int) -> None:
+        self.fixed.emit(self.fixes[at].text)
+
+
+class Remarks(QWidget):
+    fixed = Signal(str)  # the repaired line
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = [_RemarkRow() for _ in range(MOST_REMARKS)]
+        self._more = Label(role="muted")
+        self.setLayout(column(*self.rows, self._more))
+        for each in self.rows:
+            each.fixed.connect(self.fixed)
+
+    def show_remarks(self, remarks: Sequence[tuple[Remark, Sequence[Fix]]], more: int = 0) -> None:
+        for at, each in enumerate(self.rows):
+            each.setVisible(at < len(remarks))
+            if at < len(remarks):
+                each.show_remark(*remarks[at])
+        self._more.setText(f"{more} more will show as these are mended.")
+        self._more.setVisible(more > 0)
+
+    def first_fix(self) -> Fix | None:
+        return next((each.fixes[0] for each in self.rows if not each.isHidden() and each.fixes), None)

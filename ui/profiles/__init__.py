@@ -1,0 +1,1 @@
+"""The Profiles screen: editing, trying, costing and drilling a vocabulary."""

@@ -1,0 +1,141 @@
+"""What a profile costs in tokens: its legend, and one message in each wire form."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from inspector.protocol.characters import visible
+from inspector.protocol.legend import legend
+from inspector.protocol.parser import parse
+from inspector.workbench import tokens
+from inspector.workbench.forms import Cost, Form, costs, example_line, wire_forms
+from ui import theme
+from ui.profiles.page import Page
+from ui.session import Session
+from ui.widgets.controls import button, style_table
+from ui.widgets.layout import Card, column, row
+from ui.widgets.marked import MarkedText
+from ui.widgets.text import Label, Section
+
+_ABSENT = "not available"
+_Figures = tuple[str, list[Form], dict[str, list[Cost] | None], dict[str, int | None]]
+
+
+class CostPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._forms: list[Form] = []
+        self.length = QComboBox()
+        self.length.setAccessibleName("Which legend")
+        self.length.addItems(["Lean legend", "Full legend"])
+        self.legend = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.legend.setAccessibleName("Legend")
+        self.legend.setFont(theme.mono(0.88))
+        self.legend_cost, self.fault = Label(role="heading"), Label(tone="bad")
+        self.message = QLineEdit(placeholderText="A made-up handover; or type a line")
+        self.message.setAccessibleName("A line to compare")
+        self.table = QTableWidget(0, 5)
+        self.table.setHorizontalHeaderLabels(["Form", "o200k", "cl100k", "Legend", "Pays back after"])
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        style_table(self.table, "Wire forms")
+        self.sample = MarkedText("The message in this form", tallest=120)
+        self._remedy = Label("Token counts need the vocabulary files, which are not on this computer.")
+        self._download = button("Download them", self._fetch, "primary")
+        actions = row(self._remedy, button("Choose a folder…", self._choose_folder), self._download)
+        actions.setStretch(0, 1)
+        self.missing = Card(actions, tone="info")
+        self.missing.hide()
+        self.length.currentIndexChanged.connect(self.work_out)
+        self.message.textChanged.connect(self.work_out)
+        self.table.itemSelectionChanged.connect(self._show_sample)
+
+        copy = button("Copy", lambda: QGuiApplication.clipboard().setText(self.legend.toPlainText()))
+        left = column(
+            Section("For the agents' prompt"), row(self.length, None, copy), self.legend_cost, self.legend
+        )
+        note = Label(
+            "Legend and payback are on o200k_base, with the lean legend, against English. "
+            "The delta is a repeat in which one value has changed.",
+            "muted",
+        )
+        right = column(
+            Section("One message in each form"), self.message, self.fault, self.table, self.sample, note, None
+        )
+        halves = row(left, right, spacing=18)
+        halves.setStretch(0, 1)
+        halves.setStretch(1, 1)
+        self.set_body(column(self.missing, halves, margin=12))
+
+    def work_out(self) -> None:
+        if (profile := self.profile) is None:
+            return
+        typed, lean = self.message.text().strip(), self.length.currentIndex() == 0
+        faults = parse(typed, profile).errors if typed else []
+        self.fault.setText(f"{faults[0].message} A made-up handover stands in." if faults else "")
+        self.fault.setVisible(bool(faults))
+
+        def measure(_: object) -> _Figures:
+            forms = wire_forms(parse(typed if typed and not faults else example_line(profile), profile))
+            text = legend(profile, lean)
+            counts = {encoding: tokens.count_tokens(text, encoding) for encoding in tokens.ENCODINGS}
+            return text, forms, {encoding: costs(forms, encoding) for encoding in tokens.ENCODINGS}, counts
+
+        self.start(measure, self._show)
+
+    def _show(self, figures: _Figures) -> None:
+        text, self._forms, measured, counts = figures
+        self.legend.setPlainText(visible(text, keep="\n"))
+        self.legend_cost.setText(
+            "  ·  ".join(f"{name}: {_ABSENT if n is None else f'{n:,} tokens'}" for name, n in counts.items())
+        )
+        self.missing.setVisible(None in counts.values())
+        self.table.setRowCount(len(self._forms))
+        main = measured[tokens.ENCODINGS[0]]
+        for at, form in enumerate(self._forms):
+            cells = [form.name, *(f"{found[at].tokens}" if found else "–" for found in measured.values())]
+            cells += [f"{main[at].legend:,}", _payback(main[at])] if main else ["–", _ABSENT]
+            for place, cell in enumerate(cells):
+                self.table.setItem(at, place, QTableWidgetItem(cell))
+        self.table.resizeColumnsToContents()
+        self.table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.table.setFixedHeight(
+            self.table.verticalHeader().length() + self.table.horizontalHeader().height() + 2
+        )
+        self.table.selectRow(self.table.currentRow() if self.table.currentRow() >= 0 else 2)
+        self._show_sample()
+
+    def _show_sample(self) -> None:
+        if 0 <= self.table.currentRow() < len(self._forms):
+            self.sample.show_text(self._forms[self.table.currentRow()].text)
+
+    def _fetch(self) -> None:
+        def fetch(_: object) -> None:
+            for encoding in tokens.ENCODINGS:
+                if not tokens.is_available(encoding):
+                    tokens.download(encoding)
+
+        self._download.setEnabled(False)
+        self._remedy.setText("Downloading…")
+        self.session.jobs.start(fetch, self._obtained, self._obtained)
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the vocabulary files"):
+            self.session.jobs.start(lambda _: tokens.use_folder(Path(folder)), self._obtained, self._obtained)
+
+    def _obtained(self, failure: str | None) -> None:
+        self._download.setEnabled(True)
+        self._remedy.setText(failure or "One vocabulary is still missing.")
+        self.work_out()
+
+
+def _payback(cost: Cost) -> str:
+    return "–" if not cost.legend else f"{cost.payback:,} messages" if cost.payback else "never"

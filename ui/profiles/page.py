@@ -1,0 +1,58 @@
+"""A page that works something out from the profile, off the GUI thread, and only while it is on show."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+
+from inspector.protocol.profile import Profile
+from ui.jobs import Job
+from ui.session import Session
+from ui.widgets.controls import EmptyState
+
+T = TypeVar("T")
+
+
+class Page(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.profile: Profile | None = None
+        self.empty = EmptyState(role="pane")
+        self._body = QWidget()
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self._body)
+        self._stack.addWidget(self.empty)
+        self._job: Job | None = None
+
+    def show_profile(self, profile: Profile | None) -> None:
+        self.profile = profile
+        self.stop()
+        if profile is None:
+            self.show_empty(
+                "This profile does not load", "Mend its errors first. The lints under Slots say where."
+            )
+        else:
+            self._stack.setCurrentWidget(self._body)
+            self.work_out()
+
+    def work_out(self) -> None:
+        raise NotImplementedError
+
+    def set_body(self, layout: QLayout) -> None:
+        self._body.setLayout(layout)
+
+    def show_empty(self, title: str, advice: str) -> None:
+        self.empty.set(title, advice)
+        self._stack.setCurrentWidget(self.empty)
+
+    def start(self, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
+        """It takes the place of any earlier work, whose result would be stale."""
+        self.stop()
+        self._job = self.session.jobs.start(
+            work, done, lambda why: self.show_empty("This cannot be done yet", why)
+        )
+
+    def stop(self) -> None:
+        if self._job:
+            self._job.cancel()
