@@ -2,9 +2,13 @@ import gc
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ui import theme
 from ui.session import Session
+from ui.widgets.badge import Badge
 from ui.window import Window
 
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
@@ -53,3 +57,35 @@ def demo(window, idle):
     window.session.open_samples()
     idle()
     return window
+
+
+@pytest.fixture
+def open_log(window, idle, tmp_path):
+    """Call it with lines to write them as a log and open it. It gives the Chains screen."""
+
+    def opened(lines, name="run.log"):
+        path = tmp_path / name
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        window.session.open([path])
+        idle()
+        return window.screens["chains"]
+
+    return opened
+
+
+@pytest.fixture
+def press(qapp):
+    """Call it with keys such as "Ctrl+F" to send them wherever the keyboard focus is."""
+
+    def pressed(*keys):
+        for key in keys:
+            QTest.keySequence(qapp.focusWidget() or qapp.activeWindow(), QKeySequence(key))
+            qapp.processEvents()
+
+    return pressed
+
+
+def texts(widget):
+    """What the labels and badges inside a widget say."""
+    shown = [child for child in widget.findChildren(QWidget) if child.isVisibleTo(widget)]
+    return [c.accessibleName() or c.text() for c in shown if isinstance(c, QLabel | Badge) and c.text]
