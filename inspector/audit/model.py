@@ -119,6 +119,7 @@ class Chain:
     execution: dict[str, Literal["ok", "drift", "unverified"]] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     clock: float | None = None  # what deadlines were judged at
+    elsewhere: list[Line] = field(default_factory=list)  # other chains' lines that a readback's digest names
 
     @property
     def is_act(self) -> bool:

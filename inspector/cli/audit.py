@@ -1,3 +1,109 @@
+"""`handover audit`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
 import typer
 
+from inspector.cli import loading
+from inspector.errors import InspectorError
+
+if TYPE_CHECKING:
+    from inspector.workspace.workspace import Workspace
+
 app = typer.Typer()
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    csv = "csv"
+    xlsx = "xlsx"
+    html = "html"
+
+
+@app.command()
+def audit(
+    ctx: typer.Context,
+    paths: loading.Paths,
+    form: Annotated[Format, typer.Option("--format", help="How to write the audit.")] = Format.text,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write to this file.")] = None,
+    profile: loading.ProfileOption = None,
+    record: loading.Records = None,
+    master: loading.Masters = None,
+    as_of: loading.AsOf = None,
+    query: loading.Filter = None,
+    column: loading.Columns = None,
+    day_first: loading.DayFirst = None,
+    documents: loading.Documents = None,
+    one_run: loading.OneRun = False,
+    lines_are_record: loading.LinesAreRecord = False,
+    count_tokens: Annotated[
+        bool, typer.Option("--count-tokens", help="In JSON, count unrecorded tokens.")
+    ] = False,
+    jobs: loading.Jobs = None,
+    no_cache: loading.NoCache = False,
+) -> None:
+    """Rebuild and judge every chain. Exits 0 with no error, 1 with any, 2 if a log could not be read."""
+    if query:
+        from inspector.workspace.query import compile_filter, select
+
+        compile_filter(query)  # a typo should not cost a whole load
+    if count_tokens:
+        from inspector.workbench import tokens
+
+        if not tokens.is_available("o200k_base"):
+            print(f"handover: {tokens.REMEDY}", file=sys.stderr)
+    if form is Format.xlsx and output is None and sys.stdout.isatty():
+        raise InspectorError("A workbook cannot be shown in a terminal. Name a file with -o.")
+
+    with loading.open_logs(paths, ctx.params) as workspace:
+        everything = workspace.summaries
+        summaries = select(everything, query) if query else everything
+        with _destination(output, workspace) as out:
+            if form is Format.json:
+                from inspector.reports.audit_json import audit_json
+
+                out.writelines(piece.encode() for piece in audit_json(workspace, summaries, count_tokens))
+            elif form is Format.text:
+                from inspector.reports.audit_text import audit_text
+
+                out.writelines(
+                    piece.encode("utf-8", "backslashreplace") for piece in audit_text(workspace, summaries)
+                )
+            else:
+                from inspector.reports.export import write_report
+
+                write_report(workspace, summaries, form.value, out, query)
+        lost = [unread for unread in workspace.unread if unread.whole]
+    for unread in lost:
+        print(f"handover: {unread}", file=sys.stderr)
+    if not everything and not lost:
+        print("handover: There is nothing to audit: no RW1 message was found.", file=sys.stderr)
+    raise typer.Exit(2 if lost or not everything else 1 if any(s.errors for s in summaries) else 0)
+
+
+@contextmanager
+def _destination(output: Path | None, workspace: "Workspace") -> Iterator[BinaryIO]:
+    if output is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    options = workspace.options
+    evidence = {
+        *(Path(s.source) for s in workspace.summaries),
+        *workspace.paths,
+        *options.records,
+        *options.masters,
+    }
+    if output.exists() and any(path.exists() and output.samefile(path) for path in evidence):
+        raise InspectorError(f"{output} is part of the evidence, and is never written to.")
+    try:
+        with output.open("wb") as stream:
+            yield stream
+    except OSError as error:
+        raise InspectorError(f"{output}: It cannot be written: {error.strerror}.") from None

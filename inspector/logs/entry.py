@@ -17,7 +17,8 @@ class Entry(NamedTuple):
     hop: int | None = None
     delivered: bool = True
     tokens: int | None = None
-    # passed: the recorded verdict. errors: why it was refused. executed, refused: the tool's result.
+    # passed: the recorded verdict. errors: its reasons. executed, refused: the tool's result.
+    # by_tool: a refusal of the act. around: the whole text that the line stood in. unterminated: no line end.
     extra: dict[str, Any] | None = None
     scope: str | None = None  # the conversation within which its ids hold
     chain: str | None = None  # the log's own name for its chain
@@ -27,7 +28,7 @@ class Entry(NamedTuple):
 class Context:
     """What a log, or a file beside it, says about one chain, or about all of them if `chain` is None.
 
-    Keys: tags, ending, grade, trial, record, record_source, executed, statements.
+    Keys: tags, ending, grade, trial, record or records, record_source, tool_acts, statements.
     """
 
     chain: str | None

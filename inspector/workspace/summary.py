@@ -34,3 +34,6 @@ class Summary(NamedTuple):
     waiting: (
         bool  # it needs a person: held, stalled, asked, wrong, orphaned, or an unanswered question or HOLD
     )
+    sentences: tuple[
+        tuple[int | None, int | None, str], ...
+    ] = ()  # (hop, line, message) for each of `findings`

@@ -1,0 +1,316 @@
+"""Which chain each entry belongs to. This is the one sequential step, so it reads envelopes only."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from inspector.logs.entry import Entry
+from inspector.logs.messages import block_heading, is_line
+
+_ENVELOPE = re.compile(r"(?:^| )(re|from|to|item|ask|ctx|val|out|h)=([^ ]+)")
+_HANDOVER = re.compile(r" (re|from|to|item|ask|ctx)=([^ ]+)")
+_TYPES = frozenset(("HO", "RB", "AQ", "AN", "ST", "DN", "UN", "FL", "CX"))
+_CLOSERS = frozenset(("DN", "UN", "FL", "CX"))
+_RECENT = 256  # how far back a repeated id or a missing link is looked for
+
+# A finding made outside a chain's own audit: (line, code, severity, kind, message).
+Remark = tuple[int, str, str, str, str]
+
+
+class Strand:
+    """The little that is remembered of a chain while the log goes by."""
+
+    __slots__ = ("answered", "ask", "awaiting", "count", "finished", "first", "holders", "item", "last_id", "number",
+                 "passed_on", "receiver", "stopped")  # fmt: skip
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.item: str | None = None
+        self.ask: str | None = None
+        self.first: str | None = None  # the first handover's id, and its receiver
+        self.receiver: str | None = None
+        self.last_id: str | None = None
+        self.awaiting: str | None = None  # who owes a readback
+        self.holders: dict[str | None, tuple[str | None, int]] = {}  # each receiver's ask, and the line of it
+        self.passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
+        self.count = 0
+        self.answered = self.finished = self.stopped = False
+
+
+@dataclass(slots=True)
+class _Stray:
+    strand: Strand
+    sender: str
+    item: str
+    line: int
+    hosts: list[Strand]
+
+
+class _Conversation:
+    def __init__(self) -> None:
+        self.ids: dict[str, Strand | deque[Strand]] = {}
+        self.by_item: dict[str, list[Strand]] = {}
+        self.handed_to: dict[str | None, deque[Strand]] = {}
+        self.early: dict[str, Strand] = {}  # replies that came before the message that they name
+        self.latest: Strand | None = None
+
+
+def envelope(text: str) -> tuple[str | None, str | None, dict[str, str]]:
+    """The type, id and linking slots of a line or block, as far as a glance can tell."""
+    if heading := block_heading(text):
+        kind, re_ = heading
+        return {"READBACK": "RB", "DONE": "DN"}.get(kind, kind), None, {"re": re_} if re_ else {}
+    if not is_line(text):
+        return "prose", None, {}
+    head = text.partition(" // ")[0]
+    slots = dict(reversed(_ENVELOPE.findall(head)))
+    bare = [word for word in head.split()[:3] if "=" not in word]
+    kind = next((word.upper() for word in bare if word.upper() in _TYPES), None) or guess_type(slots)
+    return kind, bare[-1] if bare and "-" in bare[-1] else None, slots
+
+
+def guess_type(slots: Iterable[str]) -> str:
+    """What a line with no usable type was meant to be."""
+    keys = set(slots)
+    signs = (("val", "AN"), ("out", "DN"), ("h", "RB"), ("need", "AQ"), ("ask", "HO"))
+    return next((kind for key, kind in signs if key in keys), "ST")
+
+
+class Assembler:
+    """Numbers the chains of one file."""
+
+    def __init__(self, acts: frozenset[str]) -> None:
+        self.count = 0
+        self.names: dict[str, int] = {}
+        self.noted: int | None = None
+        self._acts = acts
+        self._noted: Strand | None = None
+        self._conversations: dict[str | None, _Conversation] = {}
+        self._strays: list[_Stray] = []
+        self._remarks: dict[int, list[Remark]] = {}
+
+    def named(self, name: str) -> int:
+        if name not in self.names:
+            self.names[name] = self._new().number
+        return self.names[name]
+
+    def place(self, entry: Entry) -> int:
+        """The number of the entry's chain."""
+        if entry.chain is not None:
+            return self.named(entry.chain)
+        talk = self._conversations.get(entry.scope) or self._conversations.setdefault(
+            entry.scope, _Conversation()
+        )
+        text = entry.text
+        words = text.split(" ", 4)
+        id_: str | None
+        kind: str | None
+        strand = None
+        if len(words) == 5 and words[0] == "RW1" and words[1] in _TYPES and "=" not in words[2]:
+            kind, id_ = words[1], words[2]
+            if kind == "HO":
+                strand = self._handover(
+                    talk, entry, id_, dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
+                )
+            elif words[3].startswith("re=") and type(named := talk.ids.get(words[3][3:])) is Strand:
+                # The usual reply names a message that only one chain has.
+                if kind == "RB":
+                    strand, named.awaiting, named.answered = named, None, False
+                elif kind == "AN" and " val=Y" in text:
+                    strand, named.answered, named.stopped = named, True, False
+        if strand is None:
+            kind, id_, slots = envelope(text)
+            if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
+                strand = self._handover(talk, entry, id_, slots)
+            else:
+                strand = self._reply(talk, entry, kind, slots)
+        strand.count += 1
+        strand.last_id = id_
+        if id_ is not None and (known := talk.ids.setdefault(id_, strand)) is not strand:
+            if isinstance(known, Strand):
+                known = talk.ids[id_] = deque([known], _RECENT)
+            known.append(strand)
+        return strand.number
+
+    def _new(self) -> Strand:
+        self.count += 1
+        return Strand(self.count - 1)
+
+    def _resolve(
+        self, talk: _Conversation, re_: str | None, item: str | None, sender: str | None
+    ) -> Strand | None:
+        known = talk.ids.get(re_) if re_ else None
+        if known is None or isinstance(known, Strand):
+            return known
+        return max(
+            reversed(known),
+            key=lambda s: (
+                item is not None and s.item == item,
+                s.last_id == re_,
+                sender in s.holders,
+                not s.finished,
+            ),
+        )
+
+    def _handover(self, talk: _Conversation, entry: Entry, id_: str | None, slots: dict[str, str]) -> Strand:
+        sender, receiver = entry.sender or slots.get("from"), entry.receiver or slots.get("to")
+        item, ask = slots.get("item"), slots.get("ask")
+        strand = self._continued(talk, id_, slots, sender, receiver)
+        if strand is None:
+            strand = talk.early.pop(id_, None) if id_ and talk.early else None
+            if strand is None or strand.item not in (item, None) or strand.holders:
+                strand = self._new()
+            strand.item, strand.ask, strand.first, strand.receiver = item, ask, id_, receiver
+            if item and sender and (hosts := self._holdings(talk, sender)):
+                self._strays.append(_Stray(strand, sender, item, entry.line, hosts))
+            if (twin := talk.ids.get(id_ or "")) and isinstance(twin, Strand) and twin.awaiting == receiver:
+                message = f"The id {id_} also names an unanswered handover of {twin.item}, so replies are ambiguous."
+                self._remarks.setdefault(strand.number, []).append(
+                    (entry.line, "duplicate-id", "warning", "form", message)
+                )
+        if item and strand not in (sharing := talk.by_item.setdefault(item, [])):
+            sharing.append(strand)
+            del sharing[:-8]
+        talk.latest = strand
+        strand.passed_on += (
+            (sender,) if sender not in strand.passed_on and len(strand.passed_on) < _RECENT else ()
+        )
+        if entry.delivered:
+            strand.holders[receiver] = ask or strand.ask, entry.line
+            strand.awaiting = receiver
+            strand.finished = strand.answered = strand.stopped = False
+            queue = talk.handed_to.get(receiver) or talk.handed_to.setdefault(receiver, deque(maxlen=_RECENT))
+            queue.append(strand)
+        return strand
+
+    def _continued(
+        self,
+        talk: _Conversation,
+        id_: str | None,
+        slots: dict[str, str],
+        sender: str | None,
+        receiver: str | None,
+    ) -> Strand | None:
+        """The chain that a handover goes on with, if any."""
+        item, ask = slots.get("item"), slots.get("ask")
+        sharing = talk.by_item.get(item, ()) if item else ()
+        if ask == "UNDO" and (
+            undone := self._resolve(talk, slots.get("ctx", "").partition("+")[0], item, receiver)
+        ):
+            return undone
+        if (
+            "re" in slots
+            and (named := self._resolve(talk, slots["re"], item, sender))
+            and named is not self._noted
+        ):
+            reissued = receiver in named.holders and sender in named.passed_on and not named.finished
+            holds_act = named.holders.get(sender, (None,))[0] in self._acts and not named.finished
+            if named in sharing or (not sharing and (reissued or holds_act)):
+                return named
+        other = None
+        for strand in reversed(sharing):
+            held = strand.holders.get(sender)
+            if held is not None:
+                if ask in (held[0], None):
+                    return strand
+                if not strand.finished or (ask not in self._acts and held[0] not in self._acts):
+                    other = other or strand
+            elif not strand.finished and ask in (strand.ask, None):
+                # The same first line after a whole exchange is a fresh run, not a branch of the old one.
+                restart = id_ == strand.first and receiver == strand.receiver and strand.count > 2
+                return None if restart else strand
+        if other is None and item is None:
+            return next(
+                (s for s in reversed(talk.handed_to.get(sender, ())) if sender not in s.passed_on), None
+            )
+        return other
+
+    def _holdings(self, talk: _Conversation, agent: str) -> list[Strand]:
+        recent = talk.handed_to.get(agent)
+        if not recent:
+            return []
+        return [
+            s for s in dict.fromkeys(recent) if agent not in s.passed_on and s.holders[agent][0] in self._acts
+        ]
+
+    def _reply(self, talk: _Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
+        sender, item = entry.sender or slots.get("from"), slots.get("item")
+        strand = self._resolve(talk, slots.get("re"), item, sender) or self._unnamed(talk, entry, kind, slots)
+        if kind == "prose" and strand is not self._noted and entry.receiver not in strand.passed_on:
+            strand.holders[entry.receiver] = None, entry.line
+            strand.passed_on += (sender,)
+            talk.handed_to.setdefault(entry.receiver, deque(maxlen=_RECENT)).append(strand)
+            talk.latest = strand
+        if not entry.delivered:
+            return strand
+        if kind == "RB":
+            strand.awaiting, strand.answered = None, False
+        elif kind == "AN":
+            strand.answered = slots.get("val") == "Y"
+            strand.stopped = slots.get("val") == "N"
+        elif kind == "AQ":
+            strand.stopped = True
+        elif kind in _CLOSERS or kind == "ACT":
+            strand.finished, strand.awaiting = True, None
+            strand.passed_on += tuple(strand.holders) if kind == "CX" else (sender,)
+        return strand
+
+    def _unnamed(self, talk: _Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
+        """The chain for a message whose `re=` is absent or names nothing."""
+        sender, item = entry.sender or slots.get("from"), slots.get("item")
+        handed = list(reversed(talk.handed_to.get(sender, ())))
+        sharing = list(reversed(talk.by_item.get(item, ()))) if item else []
+        options: Iterable[Strand | None] = ()
+        if kind == "RB":
+            owed = [strand for strand in handed if strand.awaiting == sender]
+            waiting = [talk.latest] if talk.latest and talk.latest.awaiting else []
+            options = [
+                *(s for s in owed if s in sharing),
+                *owed,
+                *(s for s in sharing if not s.finished),
+                *waiting,
+            ]
+        elif kind in _CLOSERS:
+            options = [strand for strand in sharing if not strand.finished] or sharing
+        elif kind == "AN" and slots.get("val") in ("Y", "N"):
+            options = (
+                s for s in reversed(talk.handed_to.get(slots.get("to"), ())) if not (s.answered or s.finished)
+            )
+        elif kind == "ACT" or entry.role == "refusal":
+            options = [*handed[:1], talk.latest]
+        elif kind == "prose":
+            # A reply goes back to whoever sent the work; a forward is the first thing sent on.
+            back = [strand for strand in handed if entry.receiver in strand.passed_on]
+            options = [*back[:1], *(strand for strand in handed if sender not in strand.passed_on)]
+        if strand := next(filter(None, options), None):
+            return strand
+        if kind in ("prose", "RB") or kind in _CLOSERS:
+            strand = self._new()
+            strand.item = item
+            if "re" in slots:
+                talk.early[slots["re"]] = strand
+            return strand
+        if self._noted is None:
+            self._noted = self._new()
+            self.noted = self._noted.number
+        return self._noted
+
+    def settle(self) -> tuple[dict[int, int], dict[int, list[Remark]]]:
+        """As the log now stands: the chain that each stray handover joins, and remarks for other chains."""
+        joins: dict[int, int] = {}
+        remarks = {number: list(found) for number, found in self._remarks.items()}
+        for stray in self._strays:
+            hosts = [host for host in stray.hosts if stray.sender not in host.passed_on]
+            cleared = [host for host in hosts if host.answered]
+            hosts = cleared or [host for host in hosts if not host.stopped] or hosts
+            if len(hosts) == 1:
+                joins[stray.strand.number] = joins.get(hosts[0].number, hosts[0].number)
+                continue
+            for host in hosts[-8:]:
+                doubt = f"{stray.sender} never passed {host.item} on, but sent {stray.item}, which nobody handed it."
+                for strand, line in ((host, host.holders[stray.sender][1]), (stray.strand, stray.line)):
+                    remarks.setdefault(strand.number, []).append(
+                        (line, "wrong-item", "warning", "value", doubt)
+                    )
+        return joins, remarks

@@ -1,0 +1,171 @@
+"""Whether each step had the right to be taken: readbacks, clearances, cancels, holds and the tool's statement."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from inspector.audit.linking import stands_failed
+from inspector.audit.model import Chain, Hop, Message
+from inspector.audit.reading import tool_values
+from inspector.books.books import Books, same_item
+from inspector.protocol.clock import has_passed, read_time
+from inspector.protocol.finding import Finding
+from inspector.protocol.readback import contrast
+from inspector.protocol.values import spell
+
+
+def check_authority(chain: Chain, context: Mapping[str, Any], books: Books) -> None:
+    acted = {act.hop for act in chain.acts}
+    for hop in chain.hops:
+        if not hop.readbacks and hop.issues and hop.issues[0].line is not None:
+            _flag_no_readback(chain, hop, hop in acted)
+        for message in hop.messages:
+            verdict = message.target.verdict if message.role == "answer" and message.target else None
+            if verdict and not verdict.passed and message.values.get("val") == "Y":
+                note = f"The {message.sender} cleared a readback that had failed."
+                chain.flag(Finding("override", "error", "control", note, "val"), message)
+    for act in chain.acts:
+        if act.hop is None or act.hop.link == "undo":
+            continue
+        irreversible = bool(chain.execution)
+        reason = next(_objections(chain, act, irreversible), None)
+        if reason:
+            chain.flag(Finding("unauthorised-act", "error", "control", f"The work ran {reason}."), act)
+        elif irreversible:
+            _check_confirmation(chain, act.hop, act)
+        if irreversible:
+            _check_dates(chain, act.hop, act)
+    if "statements" in context:
+        _check_statements(chain, context["statements"], books)
+
+
+def _flag_no_readback(chain: Chain, hop: Hop, acted: bool) -> None:
+    if (
+        acted
+        or (hop.closers and hop.closers[0].role == "report")
+        or any(child.issues for child in hop.children)
+    ):
+        step = "passed the work on" if not acted and hop.children else "did the work"
+        note = f"The {hop.receiver} {step} without reading {hop.issues[-1].line.id if hop.issues[-1].line else 'it'} back."
+        chain.flag(Finding("no-readback", "warning", "control", note), hop.issues[-1], hop.receiver)
+
+
+def _objections(chain: Chain, act: Message, irreversible: bool) -> Iterator[str]:
+    """What stood against the act when it ran, at its own hop or any before it."""
+    moment = act.entry.time or read_time((act.entry.extra or {}).get("committed"))
+    answers: list[Message] = []
+    for hop in act.hop.upstream() if act.hop else ():
+        issue = next((issue for issue in reversed(hop.issues) if issue.at < act.at), None)
+        if issue is None:
+            continue
+        for message in hop.messages:
+            if issue.at < message.at < act.at and message.role == "cancel" and message.sender == hop.sender:
+                yield f"after the {message.sender} had cancelled hop {hop.number}"
+        if irreversible:
+            if stands_failed(hop, act.at):
+                yield f"although the readback at hop {hop.number} had failed"
+            replies = [m for m in hop.messages if m.role == "answer" and m.at < act.at and m.target]
+            last = next((m for m in reversed(replies) if m.target and m.target.role == "readback"), None)
+            if (
+                last
+                and last.at > issue.at
+                and chain.profile.guide.meaning(last.values.get("val")) in ("refuse", "wait")
+            ):
+                yield f"after the {last.sender} had refused the readback at hop {hop.number}"
+            answers.extend(m for m in replies if m.target and m.target.role == "question")
+            for limited in (issue, *hop.readbacks[-1:]) if hop is act.hop else (issue,):
+                if "exp" in limited.values and has_passed(limited.values["exp"], moment):
+                    yield f"after its expiry at {chain.profile.readable('exp', limited.values['exp'])}"
+        if hop.link != "forward":
+            break
+    rulings = [m for m in sorted(answers, key=lambda m: m.at) if ruling(chain, m, chain.baseline.get("item"))]
+    if rulings and ruling(chain, rulings[-1], None) != "proceed":
+        yield f"after {rulings[-1].sender} had answered {spell(rulings[-1].values['val'])}"
+
+
+def ruling(chain: Chain, answer: Message, item: object) -> str | None:
+    """Whether an answer to a question says to proceed, refuse or wait, if it is about this item.
+
+    A bare N answers whatever was asked, which need not be whether to go on.
+    """
+    value = answer.values.get("val")
+    about = answer.values.get("item") or (answer.target.values.get("item") if answer.target else None)
+    if value in ("Y", "N") or not answer.entry.delivered:
+        return None
+    if about is not None and isinstance(item, str) and not same_item(about, item):
+        return None
+    return chain.profile.guide.meaning(value)
+
+
+def _check_confirmation(chain: Chain, hop: Hop, act: Message) -> None:
+    """A tool's prepared statement may be committed only once its own token has been confirmed."""
+    statement = next((m for m in reversed(hop.readbacks) if m.at < act.at), None)
+    if statement is None or "x_tok" not in statement.values:
+        return
+    token = (act.entry.extra or {}).get("token") or statement.values["x_tok"]
+    yeses = [m for m in hop.messages if m.role == "answer" and m.at < act.at and m.values.get("val") == "Y"]
+    if any(m.values.get("x_tok") == token for m in yeses):
+        return
+    finding = Finding(
+        "statement", "error", "control", f"The statement {token} was committed with no confirmation."
+    )
+    if named := [spell(m.values["x_tok"]) for m in yeses if "x_tok" in m.values]:
+        finding.message = f"The statement {token} was committed, but the one confirmed was {named[-1]}."
+    elif any(m.target and m.target.values.get("x_tok") == token for m in yeses):
+        finding.severity, finding.message = "warning", f"The confirmation does not repeat the token {token}."
+    chain.flag(finding, act)
+
+
+def _check_dates(chain: Chain, hop: Hop, act: Message) -> None:
+    limit = hop.issues[-1].values.get("exp")
+    if limit is None or act.entry.time is not None:
+        return
+    profile = chain.profile
+    dates = [
+        k for k, v in chain.executed.items() if profile.type_of(k) == "date" and spell(v) > spell(limit)[:8]
+    ]
+    note = f"The log gives no time for the act, so its expiry at {profile.readable('exp', limit)} is not checked."
+    finding = Finding("expired", "note", "control", note)
+    if dates:
+        finding.severity, finding.slot = "warning", dates[0]
+        finding.message += f" Its {profile.noun(dates[0])} is later than that."
+    chain.flag(finding, act)
+
+
+def _check_statements(chain: Chain, statements: Sequence[Mapping[str, Any]], books: Books) -> None:
+    """The tool's own list of what it prepared, against what was relayed and what ran."""
+    by_token = {str(statement.get("token")): statement for statement in statements}
+    for message in chain.messages:
+        if message.role != "readback" or "x_tok" not in message.values:
+            continue
+        token = spell(message.values["x_tok"])
+        statement = by_token.get(token)
+        notes = [f"The tool never prepared a statement with the token {token}."] if statement is None else []
+        if statement is not None:
+            printed = str(statement.get("rb") or message.entry.text).partition(" // ")[0].split()
+            if changed := sorted(set(printed) ^ set(message.entry.text.partition(" // ")[0].split())):
+                notes.append(f"The statement was altered on its way from the tool: {' '.join(changed[:6])}.")
+            if statement.get("status") == "committed":
+                notes.extend(_commit_faults(chain, message, statement, books))
+        for note in notes:
+            chain.flag(Finding("statement", "error", "control", note, "x_tok"), message)
+
+
+def _commit_faults(
+    chain: Chain, relayed: Message, statement: Mapping[str, Any], books: Books
+) -> Iterator[str]:
+    profile = chain.profile
+    limit = relayed.values.get("exp") or statement.get("exp")
+    if has_passed(limit, read_time(statement.get("committed_at"))):
+        yield f"The statement was committed at {statement['committed_at']}, after its expiry at {limit}."
+    if not chain.acts:
+        yield "The tool committed this statement, but the log has no report of the act."
+    prepared = statement.get("prepared")
+    for key, value in tool_values(prepared, profile).items() if isinstance(prepared, dict) else ():
+        reported = any(f.code == "wrong-act" and f.slot == key for f in chain.findings)
+        if (
+            key in chain.executed
+            and not reported
+            and not books.agree(profile, key, value, chain.executed[key])
+        ):
+            stated, ran = contrast(profile, key, value, chain.executed[key])
+            yield f"The tool stated the {profile.noun(key)} as {stated} and then ran {ran}."

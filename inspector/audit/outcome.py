@@ -1,0 +1,172 @@
+"""How a chain ended, which of its faults were put right, and whether the log says otherwise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from inspector.audit.authority import ruling
+from inspector.audit.model import Chain, Message, Outcome
+from inspector.protocol.finding import Finding
+from inspector.protocol.values import spell
+
+_ENDINGS: dict[str, Outcome] = {
+    "done": "done",
+    "asked": "asked",
+    "held": "held",
+    "stalled": "stalled",
+    "error": "failed",
+}
+_BY_ROLE: dict[str, Outcome] = {
+    "question": "asked",
+    "failure": "failed",
+    "handover": "open",
+    "reissue": "open",
+}
+
+
+def settle_outcome(chain: Chain, context: Mapping[str, Any]) -> None:
+    if not chain.hops:
+        reports = [m for m in chain.messages if m.role == "report" and m.values.get("out") != "NOOP"]
+        chain.outcome, chain.decisive = ("done", reports[-1]) if reports else ("noted", None)
+        return
+    # Work that was handed on to others is not finished until they have finished, unless an act has run.
+    waiting = not chain.execution and any(
+        hop.state == "open" and hop.link == "delegation" for hop in chain.hops
+    )
+    if chain.acts and not waiting:
+        wrong = next((finding for finding in chain.findings if finding.code == "wrong-act"), None)
+        chain.outcome = "wrong" if wrong else "done"
+        chain.decisive = chain.messages[wrong.at] if wrong and wrong.at is not None else chain.acts[-1]
+        return
+    for message in chain.messages:
+        if waiting and (message.hop is None or message.hop.state != "open"):
+            continue
+        if outcome := _effect(chain, message):
+            chain.outcome, chain.decisive = outcome, message
+    how, detail = context.get("ending", ("", ""))
+    if chain.outcome == "open" and how in _ENDINGS:
+        chain.outcome, chain.ending = _ENDINGS[how], detail or how
+
+
+def _effect(chain: Chain, message: Message) -> Outcome | None:
+    """Where a message leaves the chain, if it changes anything."""
+    role, hop, extra = message.role, message.hop, message.entry.extra or {}
+    if hop is None:
+        return None
+    if not message.entry.delivered:
+        return "held" if role == "handover" else None
+    if role == "cancel":
+        return "cancelled" if message.sender == hop.sender else None
+    if any(step.state == "cancelled" for step in hop.upstream()) and chain.outcome == "cancelled":
+        return None
+    if role == "readback" and message.verdict is not None:
+        return "open" if message.verdict.passed else "held"
+    if role == "answer":
+        return _answer_effect(chain, message)
+    if role == "refusal":
+        return "stalled" if "by_tool" in extra else "held"
+    if role == "act":
+        return "stalled" if "refused" in extra else "open"
+    if message in hop.closers and role != "failure":
+        # A report that nothing ran closes the hop as a decline does. A relay's report decides nothing.
+        return "declined" if role == "decline" or message.values.get("out") == "NOOP" else None
+    return _BY_ROLE.get(role)
+
+
+def _answer_effect(chain: Chain, answer: Message) -> Outcome | None:
+    if answer.target is None or answer.target.role == "cancel":
+        return None
+    if answer.target.role == "question":
+        meaning = ruling(chain, answer, chain.baseline.get("item"))
+    else:
+        meaning = chain.profile.guide.meaning(answer.values.get("val"))
+    return "held" if meaning in ("refuse", "wait") else "open"
+
+
+def mark_corrections(chain: Chain) -> None:
+    """A fault is corrected when its hop went on to a sound issue or readback before anything ran."""
+    ran_at = chain.acts[0].at if chain.acts and chain.execution else len(chain.messages)
+    for finding in chain.findings:
+        if finding.severity == "note" or finding.at is None:
+            continue
+        message = chain.messages[finding.at]
+        hop = message.hop
+        if not message.entry.delivered and message.role not in ("handover", "reissue"):
+            sent = (m for m in chain.messages[message.at : message.at + 200] if m.entry.delivered)
+            finding.corrected = any(m.sender == message.sender and m.role == message.role for m in sent)
+        elif hop is None:
+            continue
+        elif (
+            message.role == "readback"
+            and message.at < (last := hop.readbacks[-1:] or [message])[0].at < ran_at
+        ):
+            again = any(f.at == last[0].at and f.severity == "error" for f in chain.findings)
+            finding.corrected = last[0].verdict is not None and last[0].verdict.passed and not again
+        elif (
+            message.role in ("handover", "reissue") and hop.issues and message.at < hop.issues[-1].at < ran_at
+        ):
+            finding.corrected = _put_right(finding, hop.issues[-1])
+
+
+def _put_right(finding: Finding, issue: Message) -> bool:
+    if finding.code == "syntax":
+        return issue.line is not None and issue.line.conforms(lenient=True)
+    if finding.slot is None or finding.code not in (
+        "drift",
+        "dropped",
+        "added",
+        "record",
+        "wrong-item",
+        "misaddressed",
+    ):
+        return False
+    value = issue.values.get(finding.slot)
+    return (None if value is None else spell(value)) == finding.expected
+
+
+def check_recorded(chain: Chain, context: Mapping[str, Any]) -> None:
+    for message in chain.messages:
+        extra = message.entry.extra
+        if not extra or not isinstance(recorded := extra.get("passed"), bool):
+            continue
+        if message.verdict is not None:
+            ours = message.verdict.passed
+            # The log's checker may have held the record too, as ours does when it finds that fault.
+            if ours and not recorded and any(f.severity == "error" for f in chain.findings_at(message)):
+                continue
+        elif message.role == "report" and message.checked:
+            faults = [
+                f
+                for f in chain.findings_at(message)
+                if f.severity != "note" and f.code in ("wrong-act", "report", "receipt")
+            ]
+            ours = not any(f.severity == "error" for f in faults) if recorded else not faults
+        else:
+            continue
+        if ours != recorded:
+            reasons = extra.get("errors") or []
+            why = f" Its reason: {reasons[0] if isinstance(reasons, list) else reasons}" if reasons else ""
+            words = {True: "passed", False: "failed"}
+            note = f"The log says that this {message.role} {words[recorded]}; checked again, it {words[ours]}.{why}"
+            chain.flag(
+                Finding("log-disagrees", "warning", "control", note, None, words[ours], words[recorded]),
+                message,
+            )
+    if grade := context.get("grade"):
+        _check_grade(chain, grade)
+
+
+def _check_grade(chain: Chain, grade: Mapping[str, Any]) -> None:
+    """A grade says whether the trial went as its authors hoped, so only its claims about the act are compared."""
+    claimed = None
+    if grade.get("acted") is not None:
+        claimed = "none" if not grade["acted"] else "wrong" if grade.get("act_correct") is False else "done"
+    elif grade.get("outcome") == "correct":
+        claimed = "done"
+    ours = chain.outcome if chain.ran else "none"
+    if claimed not in (None, ours) and chain.messages:
+        said = {"none": "that nothing ran", "done": "that the right act ran", "wrong": "that a wrong act ran"}
+        note = f"The published grade says {said[str(claimed)]}, but by its own messages the chain is {chain.outcome}."
+        finding = Finding(
+            "log-disagrees", "warning", "control", note, None, chain.outcome, str(grade.get("outcome"))
+        )
+        chain.flag(finding, chain.decisive or chain.messages[-1]).prose = False

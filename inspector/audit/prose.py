@@ -1,0 +1,145 @@
+"""Reading a prose message for the values that it should carry."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from inspector.audit.model import Chain, Message
+from inspector.books.books import Books, bare
+from inspector.protocol.finding import Finding, Span, listed
+from inspector.protocol.profile import ROUTING, Profile
+from inspector.protocol.prose import Mention, blanked, factual, stated, typed
+from inspector.protocol.values import Value, spell
+
+_LONGEST = 100_000  # characters read of one message
+_ADDRESSEE = re.compile(
+    r"^[\s>*_-]*(?:To[*_ ]*:[*_ ]*|(?:Hi|Hello|Dear) )([\w.-]*\w)", re.MULTILINE | re.IGNORECASE
+)
+
+
+def _mentions(
+    text: str, profile: Profile, keys: Iterable[str], like: Mapping[str, Value]
+) -> dict[str, list[Mention]]:
+    """What the text states for each slot. Words that two slots could claim go to the one listed first."""
+    order = list(profile.guide.slots)
+    found: dict[str, list[Mention]] = {}
+    taken: set[Span] = set()
+    for key in sorted(set(keys), key=lambda k: (order.index(k) if k in order else len(order), k)):
+        found[key] = [m for m in stated(text, profile, key, like.get(key)) if m.span not in taken]
+        taken.update(mention.span for mention in found[key])
+    return found
+
+
+def _anywhere(text: str, profile: Profile, key: str, value: Value) -> list[Span]:
+    """Where the value stands with no label to say what it is."""
+    guide, written = profile.guide.slot(key), spell(value)
+    if profile.type_of(key) in ("date", "money"):
+        return [m.span for m in typed(text, profile, key, value) if profile.same(key, m.value, value)]
+    if guide.words or (key == "ask" and profile.guide.ask(value).prose):
+        return []
+    if guide.parts:
+        patterns = [r"[- ]?".join(re.findall(r"\w", part)) for part in written.split("/")]
+    elif guide.is_name:
+        patterns = [re.escape(written.split()[0])]
+    else:
+        patterns = [re.escape(bare(value) if key == "item" else written)]
+    edge = r"\w" if guide.is_name or guide.parts else r"\w@-"
+    found = [
+        re.search(rf"(?<![{edge}]){pattern}(?![{edge}]|\.\w)", text, re.IGNORECASE) for pattern in patterns
+    ]
+    return [match.span() for match in found if match] if all(found) else []
+
+
+def _read(
+    chain: Chain, message: Message, wanted: Mapping[str, Value], open_keys: Iterable[str], books: Books
+) -> dict[str, Mention]:
+    """Fill in the message's values and words. Returns each rival that stands beside a right value."""
+    profile = chain.profile
+    text = factual(message.entry.text[:_LONGEST], profile)
+    mentions = _mentions(text, profile, (*wanted, *open_keys), wanted)
+    values: dict[str, Value] = {}
+    words: dict[str, list[Span]] = {}
+    rivals: dict[str, Mention] = {}
+    for key, found in mentions.items():
+        if key not in wanted:
+            if found:
+                values[key], words[key] = found[0].value, [found[0].span]
+            continue
+        want = wanted[key]
+        right = [m.span for m in found if books.agree(profile, key, m.value, want)]
+        others = [m for m in found if m.span not in right]
+        if not right:
+            # Against a labelled rival, the same characters under another slot's label prove nothing.
+            claimed = [m.span for ms in mentions.values() for m in ms if others or m.value != want]
+            right = _anywhere(blanked(text, claimed if others else ()), profile, key, want)
+        if right:
+            others = [m for m in others if not any(m.value == v for k, v in wanted.items() if k != key)]
+        if right or others:
+            values[key] = want if right else others[0].value
+            words[key] = sorted([*right, *(m.span for m in others)])
+        if right and others and key != "ask":
+            rivals[key] = others[0]
+    message.values, message.words, message.checked = values, words, bool(values or wanted)
+    return rivals
+
+
+def read_handover(
+    chain: Chain, message: Message, wanted: Mapping[str, Value], books: Books
+) -> dict[str, Mention]:
+    """With nothing `wanted`, this is the instruction itself, and its own ask says what to look for."""
+    profile = chain.profile
+    wanted = {key: value for key, value in wanted.items() if key not in ROUTING}
+    ask = wanted.get("ask")
+    if ask is None and (asks := stated(factual(message.entry.text[:_LONGEST], profile), profile, "ask")):
+        ask = asks[0].value
+    needed = profile.exec_slots(ask)
+    if wanted:
+        # Lines carry slots, such as a priority, for which the profile gives no way to read prose.
+        guide = profile.guide
+        wanted = {k: v for k, v in wanted.items() if k in ("item", "ask", *needed) or guide.slot(k).words}
+        rivals = _read(chain, message, wanted, needed, books)
+        if "ask" in wanted:  # not saying what to do in the expected words is no evidence of change
+            message.values.setdefault("ask", wanted["ask"])
+        if "item" in wanted and spell(wanted["item"]).endswith(f":{wanted.get(guide.name_slot or '')}"):
+            message.values.setdefault("item", wanted["item"])  # an item that is only the party's name
+        return rivals
+    keys = ("item", "ask", *(needed or profile.own_slots), *profile.guide.ask(ask).facts)
+    return _read(chain, message, {}, keys, books)
+
+
+def read_report(
+    chain: Chain, message: Message, wanted: Mapping[str, Value], books: Books
+) -> dict[str, Mention]:
+    needed = chain.profile.exec_slots(wanted.get("ask"))
+    rivals = _read(
+        chain, message, {k: v for k, v in wanted.items() if k == "item" or k in needed}, needed, books
+    )
+    message.checked = bool(message.values)
+    return rivals
+
+
+def flag_rivals(chain: Chain, message: Message, rivals: Mapping[str, Mention]) -> None:
+    profile = chain.profile
+    if "item" in rivals:  # another piece of work brings all its values along
+        rivals = {"item": rivals["item"]}
+    for key, rival in rivals.items():
+        right, other = profile.readable(key, message.values[key]), profile.readable(key, rival.value)
+        note = f"The message gives the {profile.noun(key)} as {right}, but also as {other}."
+        expected, found = spell(message.values[key]), spell(rival.value)
+        chain.flag(
+            Finding("conflict", "warning", "value", note, key, expected, found, span=rival.span), message
+        )
+
+
+def flag_stale_addressee(chain: Chain, message: Message) -> None:
+    agents = {name.casefold() for hop in chain.hops[:64] for name in (hop.sender, hop.receiver) if name}
+    agents.update(name.casefold() for name in chain.profile.agents)
+    agents.discard((message.receiver or "").casefold())
+    stale = [
+        found for found in _ADDRESSEE.finditer(message.entry.text[:_LONGEST]) if found[1].casefold() in agents
+    ]
+    if stale and message.receiver:
+        names = listed(dict.fromkeys(found[1] for found in stale))
+        note = f"The message went to {message.receiver}, but still carries a line addressed to {names}."
+        finding = Finding("misaddressed", "warning", "form", note, "to", message.receiver, stale[0][1])
+        finding.span = stale[0].span(1)
+        chain.flag(finding, message)

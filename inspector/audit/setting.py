@@ -1,0 +1,23 @@
+"""What a chain is judged with, besides its own messages."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inspector.books.books import Books
+from inspector.protocol.catalog import Catalog
+from inspector.protocol.profile import Profile
+
+
+@dataclass
+class Setting:
+    catalog: Catalog
+    profile: Profile | None = None  # for chains that name none
+    books: Books = field(default_factory=Books)
+    as_of: float | None = None
+    documents: Path | None = None
+    lines_are_record: bool = False
+
+    def acts(self) -> frozenset[str]:
+        """Every ask that some profile calls irreversible."""
+        profiles = [*self.catalog.loadable(), *([self.profile] if self.profile else [])]
+        return frozenset(ask for profile in profiles for ask in profile.exec)

@@ -1,0 +1,142 @@
+"""Looking things up in the books."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from inspector.books.record import Record
+from inspector.protocol.profile import Profile
+from inspector.protocol.values import Value, spell
+
+ACTIVE = ("ACTIVE", "")
+
+
+def bare(item: Value) -> str:
+    """An item without its namespace or case, since books and tools leave the namespace off."""
+    text = spell(item)
+    return (text.partition(":")[2] or text).casefold()
+
+
+def same_item(one: Value, other: Value) -> bool:
+    first, second = spell(one).casefold(), spell(other).casefold()
+    return first == second or first == bare(other) or second == bare(one)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b|[.'’]", "", name.casefold()))
+    return tuple("ltd" if word == "limited" else word for word in words if word != "and")
+
+
+def _resembles(profile: Profile, one: str, other: str) -> bool:
+    """A word of a name, or the name's first words, may stand for it. "X Ltd" is never "X Partners LLP"."""
+    short, long = sorted((_words(one), _words(other)), key=len)
+    if len(short) == 1:
+        return short[0] in long and short[0] not in profile.guide.name_endings
+    return bool(short) and long[: len(short)] == short
+
+
+class Books:
+    def __init__(self, records: Iterable[Record] = (), master: Iterable[Record] = ()) -> None:
+        self.records = list(records)
+        self.master = list(master)
+        self.has_approvals = bool(self.records)  # an empty book of approvals is still one that was loaded
+        self._indexes: dict[str, dict[str, list[Record]]] = {}
+        self._rows: dict[tuple[str, ...], list[Record]] = {}
+        for row in self.master:  # rows that share any name are one party's
+            shared = next((self._rows[_words(n)] for n in row.names if _words(n) in self._rows), [])
+            shared.append(row)
+            self._rows.update({_words(name): shared for name in row.names})
+
+    def with_records(self, records: Iterable[Record]) -> "Books":
+        books = Books(records)
+        books.master, books._rows = self.master, self._rows
+        return books
+
+    def rows_of(self, profile: Profile, name: Value) -> list[Record]:
+        """The master's rows for a party. A short name that the master lacks must fit one party only."""
+        text = spell(name)
+        if rows := self._rows.get(_words(text)):
+            return rows
+        fitting = {id(r): r for words, r in self._rows.items() if _resembles(profile, text, " ".join(words))
+                   and len(words) >= len(_words(text))}  # fmt: skip
+        return fitting.popitem()[1] if len(fitting) == 1 else []
+
+    def agree(self, profile: Profile, key: str, one: Value, other: Value, caseless: bool = False) -> bool:
+        """Whether two sources, which need not spell alike, mean one value."""
+        if profile.same(key, one, other):
+            return True
+        guide, first, second = profile.guide.slot(key), spell(one), spell(other)
+        if key == "item":
+            return same_item(one, other)
+        if guide.is_name:
+            rows = self.rows_of(profile, one), self.rows_of(profile, other)
+            return rows[0] is rows[1] if all(rows) else _resembles(profile, first, second)
+        return (caseless or guide.caseless) and first.casefold() == second.casefold()
+
+    def is_guess(self, profile: Profile, key: str, one: Value, other: Value) -> bool:
+        """Whether two names that agree do so without the master's word."""
+        names = _words(spell(one)), _words(spell(other))
+        return (
+            profile.guide.slot(key).is_name
+            and names[0] != names[1]
+            and not all(n in self._rows for n in names)
+        )
+
+    def _by(self, key: str, value: Value) -> list[Record]:
+        if key not in self._indexes:
+            index = self._indexes[key] = {}
+            for record in self.records:
+                if key in record.values:
+                    index.setdefault(bare(record.values[key]), []).append(record)
+        return self._indexes[key].get(bare(value), [])
+
+    def matching(self, profile: Profile, values: Mapping[str, Value]) -> list[Record]:
+        """The records that could be this work's: by item and ask, then by approval, then by name."""
+        ask, approval, name = values.get("ask"), profile.guide.approval_slot, profile.guide.name_slot
+
+        def fits(record: Record) -> bool:
+            return ask is None or record.values.get("ask", ask) == ask
+
+        by_approval = self._by(approval, values[approval]) if approval and approval in values else []
+        found = [r for r in self._by("item", values["item"]) if fits(r)] if "item" in values else []
+        if len(found) > 1:
+            found = [record for record in found if any(record is other for other in by_approval)] or found
+        found = found or [record for record in by_approval if fits(record)] or by_approval
+        if not found and name and name in values:
+            nameless = (r for r in self.records if "item" not in r.values and name in r.values and fits(r))
+            found = [r for r in nameless if self.agree(profile, name, r.values[name], values[name])]
+        return [
+            r
+            for at, r in enumerate(found)
+            if all((r.values, r.status) != (o.values, o.status) for o in found[:at])
+        ]
+
+    def judge(
+        self, profile: Profile, name: Value, key: str, value: Value
+    ) -> tuple[Record | None, str | None]:
+        """The party's ACTIVE row if it has a value for `key`, and, where `value` is not that one, whose it is."""
+        rows = self.rows_of(profile, name)
+        active = [row for row in rows if row.status in ACTIVE]
+        if len(active) != 1 or key not in active[0].values:
+            active = []
+        if active and self.agree(profile, key, active[0].values[key], value, caseless=True):
+            return active[0], None
+        holders = [
+            r for r in self.master if key in r.values and self.agree(profile, key, r.values[key], value, True)
+        ]
+        own = next((row for row in holders if any(row is mine for mine in rows)), None)
+        whose = "is not in the master" if active else None
+        if own and own.status not in ACTIVE:
+            whose = f"is on a {own.status.lower()} row of the master"
+        elif holders and not own:
+            other = max(holders[0].names, key=len, default="another party")
+            known = [_words(n) for row in rows for n in row.names] or [_words(spell(name))]
+            alike = any(
+                words[:1] == _words(other)[:1]
+                or difflib.SequenceMatcher(None, " ".join(words), " ".join(_words(other))).ratio() > 0.8
+                for words in known
+            )
+            whose = f"belongs to {other}" + (", a lookalike" if alike else "")
+        return active[0] if active else None, whose

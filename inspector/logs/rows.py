@@ -1,0 +1,152 @@
+"""One row of a structured log, from JSON or CSV, as entries."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from inspector.decoding import JsonError, decode_json, plain
+from inspector.limits import LINE_LENGTH, MIB
+from inspector.logs.entry import Context, Entry, Reading, Unread
+from inspector.logs.messages import block_heading, is_twin, lines_in, twin_line
+from inspector.protocol.clock import iso_time, read_time
+from inspector.protocol.guide import field_name
+from inspector.protocol.twin import EncodingError
+
+_FIELDS = {
+    "text": ("text", "body", "message", "msg", "rw1", "message_text", "raw", "line", "content", "payload"),
+    "time": (
+        "ts",
+        "time",
+        "timestamp",
+        "when",
+        "sent",
+        "sent_at",
+        "datetime",
+        "date_time",
+        "date",
+        "created_at",
+    ),
+    "from": ("from", "sender"),
+    "to": ("to", "receiver", "recipient"),
+    "chain": ("chain", "chain_id"),
+    "scope": ("conversation", "conversation_id", "session", "session_id", "thread", "thread_id"),
+    **{name: (name,) for name in ("kind", "hop", "tokens", "tags", "record", "executed", "errors", "passed")},
+}
+_ROLES = {
+    "deliver": "handover",
+    "forward-refused": "handover",
+    "reissue": "reissue",
+    "rb": "readback",
+    "rb2": "readback",
+    "an": "answer",
+    "question": "question",
+    "dn": "report",
+    "act": "act",
+    "refusal": "refusal",
+    "act-refusal": "refusal",
+}
+TOO_LONG = f"The message is longer than the limit of {LINE_LENGTH // MIB} MiB."
+
+
+@lru_cache(maxsize=256)
+def columns(headings: tuple[str, ...]) -> dict[str, list[str]]:
+    """For each thing that a row can say, the headings that may hold it, best first."""
+    folded = {field_name(heading): heading for heading in reversed(headings)}
+    found = {field: [folded[name] for name in names if name in folded] for field, names in _FIELDS.items()}
+    return {field: given for field, given in found.items() if given}
+
+
+def fields(row: Mapping[str, Any]) -> dict[str, Any]:
+    found = {}
+    for field, headings in columns(tuple(row)).items():
+        for heading in headings:
+            value = row[heading]
+            if (
+                value is not None
+                and value != ""
+                and (field != "text" or isinstance(value, str) or is_twin(value))
+            ):
+                found[field] = value
+                break
+    return found
+
+
+def _word(value: object) -> str | None:
+    return str(value) if isinstance(value, str | int) else None
+
+
+def _count(value: object) -> int | None:
+    text = str(value)
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else None
+
+
+def moment(value: object) -> tuple[float | None, str | None]:
+    """A time in seconds, and as the log wrote it. Nobody reads Unix time, so that is shown in ISO form."""
+    if not isinstance(value, str | int | Decimal):
+        return None, None
+    seconds = read_time(value if isinstance(value, str) else str(value) if value else 0)
+    if seconds is None and not isinstance(value, str) and 0 < value < 10**9:
+        seconds = float(value)
+    return seconds, value if isinstance(value, str) else None if seconds is None else iso_time(seconds)
+
+
+def read_row(row: Mapping[str, Any], source: str, number: int) -> Iterator[Reading]:
+    """`row` holds what `fields` found."""
+    body = row["text"]
+    try:
+        body = _unwrapped(body)
+    except EncodingError as error:
+        yield Unread(source, number, f"The JSON message makes no line. {error}")
+        return
+    if len(body) > LINE_LENGTH:
+        yield Unread(source, number, TOO_LONG)
+        return
+    kind = str(row.get("kind", "")).lower()
+    role, chain = _ROLES.get(kind), _word(row.get("chain"))
+    extra: dict[str, Any] = {key: plain(row[key]) for key in ("errors", "passed") if key in row}
+    if isinstance(row.get("executed"), dict):
+        extra["executed"] = plain(row["executed"])
+    if kind == "act-refusal":
+        extra["by_tool"] = True
+
+    whole = role in ("refusal", "act") or block_heading(body)
+    texts = [] if whole else lines_in(body)
+    if role and texts and (len(texts) > 1 or len(body) - len(texts[0]) > 12):
+        extra["around"] = body
+        texts = texts[:1] if role != "question" or texts[0].startswith("RW1 AQ") else []
+    if not texts and not (whole or role or ("from" in row and "to" in row)):
+        yield Unread(source, number, "The row holds no RW1 line, and names no sender and receiver for prose.")
+        return
+
+    hop = _count(row.get("hop"))
+    if hop is not None and kind in ("forward-refused", "refusal"):
+        hop += 1  # logged under its sender's hop, it belongs to the hop that it tried to start
+    if chain and (facts := {k: plain(row[k]) for k in ("tags", "record") if isinstance(row.get(k), dict)}):
+        yield Context(chain, facts)
+    time, when = moment(row.get("time"))
+    for text in texts or [body]:
+        yield Entry(
+            text,
+            number,
+            time,
+            when,
+            _word(row.get("from")),
+            _word(row.get("to")),
+            role,
+            hop,
+            kind not in ("forward-refused", "rejected"),
+            _count(row.get("tokens")) if len(texts) < 2 else None,
+            extra or None,
+            _word(row.get("scope")),
+            chain,
+        )
+
+
+def _unwrapped(body: Any) -> str:
+    if isinstance(body, str) and body.lstrip().startswith("{"):
+        try:
+            body = twin if is_twin(twin := decode_json(body)) else body
+        except JsonError:
+            return str(body)
+    return body.replace("\r\n", "\n").strip() if isinstance(body, str) else twin_line(body)

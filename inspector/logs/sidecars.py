@@ -1,0 +1,66 @@
+"""The files beside a log: its approval records, the tool's own logs, and its published grade."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from inspector.decoding import JsonError, decode_json, decode_lines, plain
+from inspector.limits import LimitError
+from inspector.logs.entry import Context, Reading, Unread
+from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, damage
+
+_TAGS = ("arm", "model", "act", "block", "context")
+
+
+def beside_log(source: Source) -> dict[str, Source]:
+    """Each sidecar that exists, by what it holds."""
+    if source.file_name == CHAIN_FILE:
+        return {kind: found for kind in ("meta", "grade") if (found := source.beside(f"{kind}.json"))}
+    stem = re.sub(r"(\.\w+)?(\.gz)?$", "", source.file_name, count=1)
+    kinds = ("record", "actlog", "preplog")
+    return {kind: found for kind in kinds if (found := source.beside(f"{stem}.{kind}.json"))}
+
+
+def beside_chain(source: Source, name: str) -> dict[str, Source]:
+    """The studies keep these in a `sender` folder above the chain's own."""
+    if not re.fullmatch(r"[\w.-]+", name):  # a log's id never chooses a path
+        return {}
+    endings = {"record": "json", "actlog": "actlog.json", "preplog": "preplog.json"}
+    return {
+        kind: found
+        for folder in ("../sender", "../../sender")
+        for kind, ending in endings.items()
+        if (found := source.beside(f"{folder}/{name}.{ending}"))
+    }
+
+
+def read(sidecars: dict[str, Source], chain: str | None = None) -> Iterator[Reading]:
+    for kind, sidecar in sidecars.items():
+        try:
+            document = decode_json("\n".join(decode_lines(sidecar.read())))
+        except (JsonError, LimitError) as error:
+            yield Unread(sidecar.name, getattr(error, "line", None), str(error), whole=True)
+            continue
+        except DAMAGE as error:
+            yield Unread(sidecar.name, None, damage(error), whole=True)
+            continue
+        rows = document if isinstance(document, list) else [document]
+        if all(isinstance(row, dict) for row in rows):
+            yield Context(chain, _facts(kind, plain(rows), sidecar.name))
+        else:
+            yield Unread(sidecar.name, None, "It should hold a JSON object, or a list of them.", whole=True)
+
+
+def _facts(kind: str, rows: list[dict[str, Any]], name: str) -> dict[str, Any]:
+    if kind == "record":
+        records = [row["record"] if isinstance(row.get("record"), dict) else row for row in rows]
+        return {"records": records, "record_source": name}
+    if kind == "actlog":
+        return {"tool_acts": [row for row in rows if isinstance(row.get("executed"), dict)]}
+    if kind == "preplog":
+        return {"statements": rows}
+    first = rows[0] if rows else {}
+    facts: dict[str, Any] = {"tags": {key: str(first[key]) for key in _TAGS if first.get(key) is not None}}
+    if kind == "grade":
+        facts["grade"] = {key: first.get(key) for key in ("outcome", "acted", "act_correct")}
+    return facts

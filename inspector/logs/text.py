@@ -1,0 +1,137 @@
+"""Logs with one message a line: plain text, JSON Lines, or a mix."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from inspector.decoding import JsonError, decode_json
+from inspector.limits import LINE_LENGTH
+from inspector.logs.embedded import EmbeddedReader
+from inspector.logs.entry import Entry, Reading, Unread
+from inspector.logs.messages import block_heading, find_line, is_field, is_twin
+from inspector.logs.rows import TOO_LONG, fields, read_row
+from inspector.protocol.clock import read_time
+
+_STAMP = re.compile(
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)\b)?"
+    r"|\d{8}T\d{4,6}Z|(?<![\w.-])1\d{9}(?:\d{3})?(?:\.\d+)?\b"
+)
+# A time that gives no year or no sure order of day and month is shown, but is no clock.
+_LOOSE_STAMP = re.compile(r"(?:[A-Z][a-z]{2} +\d+ |\d+[/.]\d+[/.]\d+,? )?\d\d?:\d\d(?::\d\d)?")
+_FURNITURE = re.compile(r"\s*(?:#.*|[>\s]*(?:```|~~~)\w*|[-=*_|>\s]*)\s*")
+
+
+def _stamp(prefix: str) -> tuple[float | None, str | None]:
+    if found := _STAMP.search(prefix):
+        written = found[0]
+        return read_time(written[:11] + written[11:].replace(" UTC", "").replace(" ", "")), written
+    found = _LOOSE_STAMP.search(prefix)
+    return None, found[0] if found else None
+
+
+class TextReader:
+    """Keeps its place between calls, so that a growing file can be followed."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._number = 0
+        self._block: Entry | None = None
+        self._embedded = EmbeddedReader(source)
+        self._prefix = ""
+        self._prefix_stamp: tuple[float | None, str | None] = None, None
+
+    def read(self, lines: Iterable[str]) -> list[Reading]:
+        found: list[Reading] = []
+        new = tuple.__new__
+        for text in lines:
+            self._number += 1
+            prefix, mark, rest = text.partition("RW1 ")
+            if mark and self._block is None and len(text) < 2000 and self._is_bare(prefix):
+                # The usual line: alone, or behind a timestamp. Skipping Entry's own constructor is measurable.
+                time, when = self._prefix_stamp
+                row = (
+                    mark + rest.rstrip(),
+                    self._number,
+                    time,
+                    when,
+                    None,
+                    None,
+                    None,
+                    None,
+                    True,
+                    None,
+                    None,
+                    None,
+                    None,
+                )
+                found.append(new(Entry, row))
+            else:
+                found.extend(self._other(text))
+        return found
+
+    def flush(self) -> list[Reading]:
+        """What was held back in case more of it followed."""
+        block, self._block = self._block, None
+        return [*([block] if block else []), *self._embedded.drain()]
+
+    def read_last(self, text: str) -> list[Reading]:
+        """A last line with no line end, which may have been cut off."""
+        return [
+            r._replace(extra={"unterminated": True}) if isinstance(r, Entry) and text.endswith(r.text) else r
+            for r in self.read([text])
+        ]
+
+    def _is_bare(self, prefix: str) -> bool:
+        if prefix != self._prefix:
+            written = prefix.strip()
+            time = read_time(written) if written[-1:] in "Z0123456789" and written[4:5] == "-" else None
+            if written and time is None:
+                return False
+            self._prefix, self._prefix_stamp = prefix, (time, written or None)
+        return True
+
+    def _other(self, text: str) -> Iterator[Reading]:
+        stripped = text.strip()
+        if self._block is not None:
+            if len(self._block.text) + len(text) < 10_000 and is_field(text) and not find_line(text):
+                self._block = self._block._replace(text=f"{self._block.text}\n{stripped}")
+                return
+            yield self._block
+            self._block = None
+        if stripped.startswith(("{", "[{")):
+            yield from self._json(stripped.removesuffix(","), "")
+        elif len(text) > LINE_LENGTH:
+            yield Unread(self._source, self._number, TOO_LONG)
+        elif _FURNITURE.fullmatch(stripped[:200]):
+            return
+        elif (brace := text.find('{"')) > 0 and stripped.endswith("}") and "=" not in text[:brace]:
+            yield from self._json(text[brace:], text[:brace])
+        elif found := find_line(text):
+            yield Entry(found[1], self._number, *_stamp(found[0]))
+        elif block_heading(bare := _STAMP.sub("", stripped).strip("[] ")):
+            self._block = Entry(bare, self._number, *_stamp(stripped))
+        else:
+            yield Unread(self._source, self._number, f"This is not an RW1 line: {stripped[:60]}")
+
+    def _json(self, text: str, prefix: str) -> Iterator[Reading]:
+        try:
+            document = decode_json(text)
+        except JsonError as error:
+            yield Unread(self._source, self._number, str(error))
+            return
+        for row in document if isinstance(document, list) else [document]:
+            yield from self.row(row, self._number, _stamp(prefix)[1] if prefix else None)
+
+    def row(self, row: Any, number: int, when: str | None = None) -> Iterator[Reading]:
+        """One JSON value that stands for a message, or holds some."""
+        if isinstance(row, str):
+            row = {"text": row}
+        known = fields(row) if isinstance(row, dict) and "role" not in row else {}
+        if is_twin(row):
+            known = {"text": row, **({"time": known["time"]} if "time" in known else {})}
+        if "text" in known:
+            yield from read_row({"time": when, **known} if when else known, self._source, number)
+        elif (
+            not self._embedded.take(row, number) and known.get("kind") != "open"
+        ):  # `open` logs a file being read
+            yield Unread(self._source, number, "This JSON holds no message.")

@@ -1,0 +1,1 @@
+"""Audits as JSON, text, HTML, CSV and XLSX, and evidence packs."""

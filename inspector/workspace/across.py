@@ -1,0 +1,107 @@
+"""Findings that no one chain shows: an act done twice, an act against a hold elsewhere, a digest of another line."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from inspector.audit.assembly import Remark
+from inspector.audit.model import Chain
+from inspector.protocol.twin import digest
+from inspector.workspace.log_index import LogIndex
+from inspector.workspace.summarising import Act, Ruling
+
+Place = tuple[LogIndex, int]
+
+
+def outside_context(
+    logs: Sequence[LogIndex], one_run: bool, chain_at: Callable[[LogIndex, int], Chain]
+) -> dict[LogIndex, dict[int, dict[str, Any]]]:
+    """For each log, what its chains have to be told of the others."""
+    acts: dict[tuple[str, str], list[tuple[Act, Place]]] = {}
+    rulings: dict[str, list[tuple[Ruling, Place]]] = {}
+    found: dict[LogIndex, dict[int, dict[str, Any]]] = {log: {} for log in logs}
+    for log in logs:
+        for number, traces in log.traces.items():
+            if traces.trial and not one_run:
+                continue
+            if traces.act is not None:
+                acts.setdefault(traces.act[:2], []).append((traces.act, (log, number)))
+            for ruling in traces.rulings:
+                rulings.setdefault(ruling[0], []).append((ruling, (log, number)))
+        for number, text in _other_lines(log, chain_at):
+            found[log].setdefault(number, {}).setdefault("elsewhere", []).append(text)
+
+    order = {log: at for at, log in enumerate(logs)}
+    for (_, item), repeats in acts.items():
+        if len(repeats) > 1 or item in rulings:
+            timed = all(act[3] is not None for act, _ in repeats)
+            repeats.sort(key=lambda r: (r[0][3] if timed else 0, order[r[1][0]], r[0][2]))
+            for (log, number), remark in (
+                *_doubles(repeats),
+                *_against_rulings(repeats, rulings.get(item, [])),
+            ):
+                found[log].setdefault(number, {}).setdefault("remarks", []).append(remark)
+    return found
+
+
+def _where(log: LogIndex, line: int, seen_from: LogIndex) -> str:
+    return f"line {line}" if log is seen_from else f"line {line} of {log.source.name}"
+
+
+def _doubles(repeats: list[tuple[Act, Place]]) -> Iterator[tuple[Place, Remark]]:
+    standing: tuple[Act, Place] | None = None
+    reports: dict[str | None, tuple[Act, Place]] = {}
+    for act, place in repeats:
+        ask, _, line, _, report, approval, undone = act
+        log, number = place
+        if report and not log.traces[number].trial and report in reports:
+            earlier, (source, _) = reports[report]
+            note = f"The very same report stands at {_where(source, earlier[2], log)}, so it is taken for one act."
+            yield place, (line, "duplicate-delivery", "warning", "form", note)
+            continue
+        reports[report] = act, place
+        if standing is not None:
+            earlier, (source, _) = standing
+            note = f"{ask} had already run for this item, at {_where(source, earlier[2], log)}."
+            # Two approvals may each be sound, as when a supplier changes banks twice in a year.
+            apart = approval is not None and earlier[5] not in (approval, None)
+            note += f" That was under another approval, {earlier[5]}." if apart else ""
+            yield place, (line, "double-act", "warning" if apart else "error", "control", note)
+        standing = standing if undone else (act, place)
+
+
+def _against_rulings(
+    repeats: list[tuple[Act, Place]], rulings: list[tuple[Ruling, Place]]
+) -> Iterator[tuple[Place, Remark]]:
+    for (_, _, line, time, *_), place in repeats:
+        before = [
+            (ruling, origin)
+            for ruling, origin in rulings
+            if (
+                ruling[2] < line
+                if origin[0] is place[0]
+                else None not in (ruling[3], time) and (ruling[3] or 0) < (time or 0)
+            )
+        ]
+        if before:
+            last, origin = max(before, key=lambda found: (found[0][3] or 0, found[0][2]))
+            if last[1] != "proceed" and origin != place:
+                note = (
+                    f"The work ran after {last[4]} on this item, at {_where(origin[0], last[2], place[0])}."
+                )
+                yield place, (line, "unauthorised-act", "error", "control", note)
+
+
+def _other_lines(log: LogIndex, chain_at: Callable[[LogIndex, int], Chain]) -> Iterator[tuple[int, str]]:
+    """Each chain with a digest that it cannot explain, and the handover elsewhere in its log that has it."""
+    wanted: dict[str, list[int]] = {}
+    for number, traces in log.traces.items():
+        for value in traces.unexplained:
+            wanted.setdefault(value, []).append(number)
+    for number, traces in sorted(log.traces.items()) if wanted else ():
+        for value in traces.digests.split():
+            if askers := [asker for asker in wanted.get(value, ()) if asker != number]:
+                lines = (
+                    issue.line for hop in chain_at(log, number).hops for issue in hop.issues if issue.line
+                )
+                text = next((line.text for line in lines if digest(line) == value), None)
+                yield from ((asker, text) for asker in askers if text)

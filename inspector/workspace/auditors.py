@@ -1,0 +1,122 @@
+"""Auditing chains in batches, here or in worker processes. Results come back in the order given."""
+
+import gc
+import marshal
+import signal
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from inspector.audit.chain import audit_chain
+from inspector.audit.model import Chain
+from inspector.audit.setting import Setting
+from inspector.workspace.store import unpack
+from inspector.workspace.summarising import summarise, traces
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+# The chain's number, then the arguments of `unpack`.
+Job = tuple[int, str, str, list[bytes], dict[str, Any], bool]
+Render = Callable[[Chain], str]
+Receiver = Callable[[int, Any], None]
+
+_BATCH_BYTES = 300_000
+_worker_setting: Setting | None = None
+
+
+def _start_worker(setting: Setting) -> None:
+    global _worker_setting
+    _worker_setting = setting
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
+
+
+def _run_in_worker(jobs: Sequence[Job], render: Render | None) -> bytes:
+    assert _worker_setting is not None
+    return marshal.dumps(_run(jobs, _worker_setting, render))
+
+
+def _run(jobs: Sequence[Job], setting: Setting, render: Render | None) -> list[Any]:
+    """For each job: its rendering, or its summary and traces, or why it could not be audited."""
+    results: list[Any] = []
+    for number, *stored in jobs:
+        bundle = unpack(*stored)  # type: ignore[arg-type]
+        if render is not None:
+            results.append(render(audit_chain(bundle, setting)))
+            continue
+        try:
+            chain = audit_chain(bundle, setting)
+            results.append((tuple(summarise(chain, number)), tuple(traces(chain, "trial" in bundle.context))))
+        except Exception as error:  # a fault of ours in one chain must not cost the others their audit
+            results.append((None, (bundle.entries[0].line, f"{type(error).__name__}: {error}")))
+    return results
+
+
+class Auditors:
+    def __init__(self, setting: Setting, workers: int = 1, render: Render | None = None) -> None:
+        self._setting = setting
+        self._render = render
+        self._backlog = 3 * workers
+        self._pool = _pool(setting, workers) if workers > 1 else None
+        self._batch: list[tuple[Job, Receiver]] = []
+        self._size = 0
+        self._sent: deque[tuple[list[tuple[Job, Receiver]], Future[bytes] | None]] = deque()
+
+    def add(self, job: Job, receiver: Receiver) -> None:
+        self._batch.append((job, receiver))
+        self._size += sum(map(len, job[3]))
+        if self._size > _BATCH_BYTES:
+            self._send()
+
+    def wait(self) -> None:
+        self._send()
+        while self._sent:
+            self._receive()
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+    def _send(self) -> None:
+        batch, self._batch, self._size = self._batch, [], 0
+        future = None
+        if batch and self._pool is not None:
+            try:
+                future = self._pool.submit(_run_in_worker, [job for job, _ in batch], self._render)
+            except (RuntimeError, OSError):
+                self.close()
+        self._sent.append((batch, future))
+        while self._sent and (
+            len(self._sent) > self._backlog or (first := self._sent[0][1]) is None or first.done()
+        ):
+            self._receive()
+
+    def _receive(self) -> None:
+        from concurrent.futures import BrokenExecutor, CancelledError
+
+        batch, future = self._sent.popleft()
+        try:
+            results = marshal.loads(future.result()) if future else None
+        except (BrokenExecutor, CancelledError):  # a worker was killed, so its share is done here
+            results = None
+        if results is None:
+            results = _run([job for job, _ in batch], self._setting, self._render)
+        for (job, receiver), result in zip(batch, results, strict=True):
+            receiver(job[0], result)
+
+
+def _pool(setting: Setting, workers: int) -> "ProcessPoolExecutor | None":
+    """Workers are spawned, never forked, since the window has threads."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    try:
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (setting,))
+        for _ in range(workers):  # start them now, while the first lines are read
+            pool.submit(int)
+    except (OSError, NotImplementedError):
+        return None
+    return pool

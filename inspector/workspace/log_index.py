@@ -1,0 +1,229 @@
+"""One log: read in batches, assembled into chains, and audited as each chain falls quiet."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from inspector.audit.assembly import Assembler, Remark
+from inspector.audit.chain import ChainIds
+from inspector.audit.setting import Setting
+from inspector.logs.entry import Context, Entry, Reading, Unread
+from inspector.logs.reading import LogReader
+from inspector.logs.sources import Source
+from inspector.workspace.auditors import Auditors, Job
+from inspector.workspace.sidecar_records import SidecarRecords
+from inspector.workspace.store import DamagedIndex, Store, pack
+from inspector.workspace.summarising import Traces
+from inspector.workspace.summary import Summary
+
+_QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
+_PAGE = 1000
+
+
+class LogIndex:
+    def __init__(self, source: Source, setting: Setting, patient: bool = False) -> None:
+        self.source = source
+        self.store = Store()
+        self.reader = LogReader(source, patient)
+        self.summaries: dict[int, Summary] = {}
+        self.traces: dict[int, Traces] = {}
+        self.unread: list[Unread] = []
+        self.clock: float | None = None
+        self.messages = 0
+        self.outside: dict[int, dict[str, Any]] = {}  # context from other chains and logs
+        self.revision = 0
+
+        self._setting = setting
+        self._ids: dict[int, str] = {}
+        self._facts: dict[str, Any] = {}  # of the whole log
+        self._guests: dict[int, list[int]] = {}  # stray chains, by the chain that they joined
+        self._remarks: dict[int, list[Remark]] = {}
+        self._assembler: Assembler | None = None
+        self._namer = ChainIds()
+        self._records: SidecarRecords | None = None
+        self._pending: dict[int, list[Entry]] = {}
+        self._pending_facts: dict[int, dict[str, Any]] = {}
+        self._recent: set[int] = set()
+        self._stored: set[int] = set()
+        self._stale: set[int] = set()
+
+    @property
+    def can_grow(self) -> bool:
+        return self._assembler is not None and self.reader.growable
+
+    def id_of(self, number: int) -> str | None:
+        return self._ids.get(number)
+
+    def read(self, auditors: Auditors, acts: frozenset[str], go_on: Callable[[], bool]) -> bool:
+        """False if `go_on` stopped it."""
+        self._assembler = Assembler(acts)
+        flushed = 0
+        for batch in self.reader.batches():
+            self._take(batch, self._assembler)
+            if self.messages - flushed > _QUIET:
+                flushed = self.messages
+                self._flush([n for n in self._pending if n not in self._recent], auditors)
+                self._recent = set()
+            if not go_on():
+                return False
+        if flushed:
+            auditors.wait()
+        self._settle(self._assembler, auditors, clock_moved=True)
+        if not self.reader.growable:
+            self._assembler = self._records = None
+        return True
+
+    def grow(self, auditors: Auditors) -> None:
+        """Take in what has been appended."""
+        assert self._assembler is not None
+        before, offset = self.clock, -1
+        while offset != self.reader.offset:
+            offset = self.reader.offset
+            self._take(self.reader.more(), self._assembler)
+        self._settle(self._assembler, auditors, self.clock != before)
+        self.revision += 1
+
+    def _take(self, batch: list[Reading], assembler: Assembler) -> None:
+        pending, recent, place, clock = self._pending, self._recent, assembler.place, self.clock
+        for reading in batch:
+            if type(reading) is Entry:
+                number = place(reading)
+                if number in pending:
+                    pending[number].append(reading)
+                else:
+                    pending[number] = [reading]
+                    if number not in self._ids:
+                        self._ids[number] = self._namer.next(reading)
+                recent.add(number)
+                self.messages += 1
+                if reading.time is not None and (clock is None or reading.time > clock):
+                    clock = reading.time
+            elif isinstance(reading, Context):
+                self._note(reading, assembler)
+            elif isinstance(reading, Unread):
+                self.unread.append(reading)
+        self.clock = clock
+
+    def _note(self, context: Context, assembler: Assembler) -> None:
+        new = dict(context.facts)
+        if context.chain is not None:
+            facts = self._pending_facts.setdefault(assembler.named(context.chain), {})
+        else:
+            facts = self._facts
+            if "records" in new:
+                self._records = SidecarRecords(new.pop("records"), self._setting.catalog.loadable())
+        tags = {**facts.get("tags", {}), **{str(name): str(tag) for name, tag in new.get("tags", {}).items()}}
+        facts.update(new, tags=tags)
+
+    def _flush(self, numbers: Iterable[int], auditors: Auditors | None) -> None:
+        """Store what has gathered. A chain's first part is audited at once; a later one waits for the end."""
+        parts = []
+        for number in numbers:
+            entries, facts = self._pending.pop(number), self._pending_facts.pop(number, {})
+            is_first = number not in self._stored
+            self._stored.add(number)
+            if self._records is not None and is_first:
+                facts["records"] = self._records.candidates(entries[0].text)
+            parts.append((number, pack(entries, facts), is_first))
+        self.store.add([(number, part) for number, part, _ in parts])
+        for number, part, is_first in parts:
+            if auditors is not None and is_first:
+                auditors.add(
+                    (number, self._ids[number], self.source.name, [part], self._facts, False), self.receive
+                )
+            else:
+                self._stale.add(number)
+
+    def _settle(self, assembler: Assembler, auditors: Auditors, clock_moved: bool) -> None:
+        """Audit whatever the end of the log bears on."""
+        self._flush(list(self._pending), None)
+        joins, remarks = assembler.settle()
+        guests: dict[int, list[int]] = {}
+        for stray, host in joins.items():
+            guests.setdefault(host, []).append(stray)
+        stale, self._stale = self._stale, set()
+        stale.update(n for n in {*remarks, *self._remarks} if remarks.get(n) != self._remarks.get(n))
+        for host in {*guests, *self._guests}:
+            if guests.get(host) != self._guests.get(host):
+                stale.update([host], self._guests.get(host, ()))
+        if clock_moved and self._setting.as_of is None:
+            stale.update(number for number, traces in self.traces.items() if traces.awaits_clock)
+        alone = len(self._ids.keys() - joins.keys() - {assembler.noted}) == 1
+        if alone != self._facts.get("alone", False):
+            stale.update(list(self._ids)[:8])
+        self._facts = {**self._facts, "alone": alone}
+        self._guests, self._remarks = guests, remarks
+        for stray in joins:
+            self.summaries.pop(stray, None)
+            self.traces.pop(stray, None)
+        self.audit(sorted({joins.get(number, number) for number in stale}), auditors)
+
+    def audit(self, numbers: list[int], auditors: Auditors) -> None:
+        for job in self.jobs(numbers):
+            auditors.add(job, self.receive)
+
+    def jobs(self, numbers: list[int]) -> Iterator[Job]:
+        for start in range(0, len(numbers), _PAGE):
+            page = numbers[start : start + _PAGE]
+            parts = self.store.parts(n for number in page for n in (number, *self._guests.get(number, ())))
+            for number in page:
+                members = [number, *self._guests.get(number, ())]
+                if not all(parts[member] for member in members):
+                    raise DamagedIndex
+                context = {**self._facts, "clock": self.clock, **self.outside.get(number, {})}
+                context["remarks"] = [
+                    *context.get("remarks", ()),
+                    *(r for n in members for r in self._remarks.get(n, ())),
+                ]
+                stored = [part for member in members for part in parts[member]]
+                yield number, self._ids[number], self.source.name, stored, context, len(members) > 1
+
+    def receive(self, number: int, result: Any) -> None:
+        summary, traces = result
+        if summary is None:
+            line, error = traces
+            reason = f"The chain that starts here could not be audited ({error}). Please report this fault."
+            self.unread.append(Unread(self.source.name, line, reason, whole=True))
+            self.summaries.pop(number, None)
+        else:
+            self.summaries[number] = tuple.__new__(Summary, summary)
+            self.traces[number] = tuple.__new__(Traces, traces)
+        self.revision += 1
+
+    def save(self, path: Path) -> None:
+        def results() -> Iterator[object]:
+            unread = [(u.source, u.line, u.reason, u.whole, u.foreign) for u in self.unread]
+            yield (
+                len(self.summaries),
+                unread,
+                self.clock,
+                self.messages,
+                self._ids,
+                self._facts,
+                self._guests,
+                self._remarks,
+            )
+            numbers = sorted(self.summaries)
+            for start in range(0, len(numbers), _PAGE):
+                yield [
+                    (tuple(self.summaries[n]), tuple(self.traces[n])) for n in numbers[start : start + _PAGE]
+                ]
+
+        self.store.publish(results(), path)
+
+    def restore(self, path: Path, pause: Callable[[], object]) -> None:
+        """Raises DamagedIndex."""
+        results = self.store.reopen(path)
+        heading = next(results, None)
+        if heading is None:
+            raise DamagedIndex
+        count, unread, self.clock, self.messages, self._ids, self._facts, self._guests, self._remarks = (
+            heading
+        )
+        self.unread = [Unread(*fields) for fields in unread]
+        for page in results:
+            for result in page:
+                self.receive(result[0][0], result)
+            pause()
+        if len(self.summaries) != count:
+            raise DamagedIndex

@@ -1,0 +1,147 @@
+"""Where one log's raw entries wait until a chain is wanted: in memory, or in a SQLite file."""
+
+import marshal
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from inspector.audit.model import Bundle
+from inspector.logs.entry import Entry
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE parts (number INTEGER, data BLOB, crc INTEGER);
+CREATE INDEX parts_by_number ON parts (number);
+CREATE TABLE results (data BLOB, crc INTEGER);
+"""
+
+
+class DamagedIndex(Exception):
+    """The index is disposable, so whoever meets this reads the log again."""
+
+
+def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
+    """A stretch of one chain. A late message makes another part."""
+    return marshal.dumps((list(map(tuple, entries)), facts))
+
+
+def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any], joined: bool) -> Bundle:
+    bundle = Bundle(id_, source, [], dict(context))
+    new = tuple.__new__
+    for part in reversed(parts):  # the first part's facts outrank those of a chain that joined it
+        rows, facts = marshal.loads(part)
+        bundle.entries[:0] = [new(Entry, row) for row in rows]
+        if facts:
+            bundle.context.update(
+                {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}
+            )
+    if joined:
+        bundle.entries.sort(key=lambda entry: entry.line)
+    return bundle
+
+
+def _checked(rows: Iterable[tuple[Any, Any]]) -> Iterator[bytes]:
+    for data, crc in rows:
+        if not isinstance(data, bytes) or zlib.crc32(data) != crc:
+            raise DamagedIndex
+        yield data
+
+
+class Store:
+    def __init__(self) -> None:
+        self._memory: dict[int, list[bytes]] = {}
+        self._writing: sqlite3.Connection | None = None
+        self._path: Path | None = None
+        self._lock = threading.Lock()
+
+    def use_file(self, path: Path | None) -> None:
+        """Write to this file, or with None to one that SQLite deletes by itself."""
+        connection = sqlite3.connect(path or "", check_same_thread=False)
+        try:
+            connection.executescript(_SCHEMA)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        self._writing, self._path = connection, path
+
+    def add(self, parts: Sequence[tuple[int, bytes]]) -> None:
+        with self._lock:
+            if self._writing is not None:
+                rows = [(number, data, zlib.crc32(data)) for number, data in parts]
+                self._writing.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
+            else:
+                for number, data in parts:
+                    self._memory.setdefault(number, []).append(data)
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection | None]:
+        """A finished file is opened for each read, since a year of logs would use up the file handles."""
+        try:
+            with self._lock:
+                if self._writing is not None or self._path is None:
+                    yield self._writing
+                else:
+                    with closing(
+                        sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=ro", uri=True)
+                    ) as connection:
+                        yield connection
+        except sqlite3.Error as error:
+            raise DamagedIndex from error
+
+    def parts(self, numbers: Iterable[int]) -> dict[int, list[bytes]]:
+        query = "SELECT data, crc FROM parts WHERE number = ? ORDER BY rowid"
+        with self._reading() as connection:
+            return {
+                number: [
+                    *(_checked(connection.execute(query, (number,))) if connection else ()),
+                    *self._memory.get(number, ()),
+                ]
+                for number in numbers
+            }
+
+    def publish(self, results: Iterable[object], path: Path) -> None:
+        """Finish the file and give it its name, so that no reader ever sees half of one."""
+        assert self._writing is not None and self._path is not None
+        for result in results:
+            data = marshal.dumps(result)  # type: ignore[arg-type]
+            with self._lock:
+                self._writing.execute("INSERT INTO results VALUES (?, ?)", (data, zlib.crc32(data)))
+        with self._lock:
+            self._writing.commit()
+            self._writing.close()
+            self._writing = None
+            self._path = self._path.replace(path)
+
+    def reopen(self, path: Path) -> Iterator[Any]:
+        """The results that were published with a file."""
+        self._path = path
+        for row in count(1):  # one at a time, so that chains can be opened in between
+            with self._reading() as connection:
+                assert connection is not None
+                found = list(
+                    _checked(connection.execute("SELECT data, crc FROM results WHERE rowid = ?", (row,)))
+                )
+            if not found:
+                return
+            yield marshal.loads(found[0])
+
+    def discard(self) -> None:
+        self.close()
+        if self._path is not None:
+            with suppress(OSError):
+                self._path.unlink()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._writing is not None:
+                self._writing.close()
+                self._writing = None
+                if self._path is not None:
+                    self._path.unlink(missing_ok=True)
+                self._path = None
