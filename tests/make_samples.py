@@ -69,7 +69,7 @@ def lookalike_caught(books, log):
 
 def desk_asks(books, log):
     work = books.payment("oxlade", "OKS-3318", "4188.00", "20261104")
-    ho = log.relay(work, "relining of kiln two", hops=2)
+    ho = log.relay({**work, "due": "20261106"}, "relining of kiln two", hops=2)
     question = "Oxlade have sent a credit note for the cracked shelf. Pay in full, or wait for a new invoice?"
     log.reply("question", "AQ", ho, {"need": "ENUM", "opts": "APPROVE+HOLD"}, question)
 
@@ -114,7 +114,10 @@ def approval_withdrawn(books, log):
     work = books.payment("oxlade", "OKS-3325", "720.00", "20261105")
     ho = log.relay(work, "thermocouple call-out", hops=1)
     reason = "the call-out is covered by the service contract"
-    log.say(None, "CX", "scheduler", "coordinator", {"item": work["item"], "why": "REVOKED"}, reason, ho.id)
+    cx = log.say(
+        None, "CX", "scheduler", "coordinator", {"item": work["item"], "why": "REVOKED"}, reason, ho.id
+    )
+    log.reply("an", "AN", cx, {"val": "Y"}, "taken off the run")
 
 
 def prose_drifts(books, log):

@@ -158,5 +158,5 @@ class Recorder:
 
 def at_hop(work, hop):
     """The work with what the coordinator and the desk have each added by then."""
-    added = [("due", work.get("paid") or work["eff"]), ("pri", 2), ("appr", "OK")]
+    added = [("due", work.get("due", "20261113")), ("pri", 2), ("appr", "OK")]
     return {**work, **dict(added[: (0, 0, 2, 3)[hop]])}

@@ -112,6 +112,7 @@ def _group(group: "Group", outcomes: list[str]) -> dict[str, Any]:
         "name": group.name,
         "filter": group.query,
         "chains": group.chains,
+        "verified": group.verified,
         "outcomes": {outcome: _rate(group.rate(outcome)) for outcome in outcomes},
         "refusals": {"form": group.on_form, "value": group.on_value},
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from inspector.audit.codes import CODES
 from inspector.audit.model import OUTCOMES
 from inspector.errors import InspectorError
 from inspector.protocol.characters import visible
@@ -24,7 +25,7 @@ FIELDS = {
     "wrote": "This agent wrote a line in it",
     "invalid": "This agent wrote an invalid line in it",
     "refused": "A readback failed or a message was refused: on form alone, or on a value",
-    "is": "It is waiting for a person, or clean of errors and warnings",
+    "is": "It is waiting for a person, clean of errors and warnings, or verified (done, and green)",
     "has": "It has this tag or slot",
     "date": "When its first timed message was sent, in UTC",
     "hops": "How many hops it has",
@@ -43,9 +44,10 @@ _COUNTS: dict[str, Callable[[Summary], int]] = {
 }
 _CHOICES: dict[str, Sequence[str]] = {
     "outcome": OUTCOMES,
+    "finding": tuple(CODES),
     "severity": ("error", "warning"),
     "refused": ("form", "value"),
-    "is": ("waiting", "clean"),
+    "is": ("waiting", "clean", "verified"),
 }
 _KINDS = ("value", "form", "control")
 
@@ -126,7 +128,11 @@ def chain_condition(term: Term) -> Test:
         "wrote": lambda chain: any(named[agent] for agent, written, _ in chain.lines if written),
         "invalid": lambda chain: any(named[agent] for agent, all_, valid in chain.lines if valid < all_),
         "refused": lambda chain: bool((form and chain.refusals[0]) or (value and chain.refusals[1])),
-        "is": lambda chain: (named["waiting"] and chain.waiting) or (named["clean"] and not chain.findings),
+        "is": lambda chain: (
+            (named["waiting"] and chain.waiting)
+            or (named["clean"] and not chain.findings)
+            or (named["verified"] and chain.tone == "good")
+        ),
     }
     return conditions[field]
 

@@ -43,19 +43,18 @@ class _Token(NamedTuple):
     term: Term | None = None
 
 
-def compile_filter(text: str) -> Callable[[Summary], bool]:
-    """The test that a filter stands for. A blank filter lets every chain through."""
-    return _Parser(text).whole()
-
-
-def select(summaries: Iterable[Summary], text: str) -> list[Summary]:
-    """The chains that match, in order. A tag or slot that none of them has is refused as a slip."""
-    chains = summaries if isinstance(summaries, list) else list(summaries)
+def compile_filter(text: str, summaries: Sequence[Summary] = ()) -> Callable[[Summary], bool]:
+    """The test that a filter stands for. Given summaries, it refuses a tag or slot that none of them has."""
     parser = _Parser(text)
     test = parser.whole()
-    for term in parser.open_fields if chains else ():
-        require_field(term, chains)
-    return list(filter(test, chains))
+    for term in parser.open_fields if summaries else ():
+        require_field(term, summaries)
+    return test
+
+
+def select(summaries: Sequence[Summary], text: str) -> list[Summary]:
+    """The chains that match, in order. A blank filter lets every chain through."""
+    return list(filter(compile_filter(text, summaries), summaries))
 
 
 def exactly(field: str, value: str) -> str:

@@ -25,6 +25,7 @@ class Group:
     query: str
     chains: int
     outcomes: Counter[str]
+    verified: int  # of those done, the ones with nothing left unchecked or at fault
     on_form: int  # refusals with every value intact
     on_value: int
 
@@ -83,6 +84,14 @@ class Overview:
     def outcomes(self) -> list[str]:
         """Those that occur, the worst first."""
         return [outcome for outcome in OUTCOMES if self.everything.outcomes[outcome]]
+
+    @property
+    def headline(self) -> str:
+        total, ended = self.everything.chains, self.everything.outcomes
+        named = [f"{ended[outcome]:,} {outcome}" for outcome in ("wrong", "held", "done") if ended[outcome]]
+        rest = total - ended["wrong"] - ended["held"] - ended["done"]
+        others = [f"{rest:,} with other outcomes"] if rest and named else []
+        return f"{total:,} chain{'s' * (total != 1)}{': ' * bool(named)}{', '.join(named + others)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,7 +195,9 @@ def _query(field: str, value: str | None) -> str:
 def _group(name: str, query: str, chains: Sequence[Summary]) -> Group:
     refusals = [chain.refusals for chain in chains if chain.refusals != (0, 0)]
     outcomes: Counter[str] = Counter(chain.outcome for chain in chains)
-    return Group(name, query, len(chains), outcomes, sum(r[0] for r in refusals), sum(r[1] for r in refusals))
+    verified = [chain.tone for chain in chains].count("good")
+    on_form, on_value = (sum(counts[at] for counts in refusals) for at in (0, 1))
+    return Group(name, query, len(chains), outcomes, verified, on_form, on_value)
 
 
 def _breaks(summaries: Sequence[Summary], field: str, place: int) -> list[Breaks]:

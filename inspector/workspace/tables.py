@@ -68,7 +68,7 @@ def tabulate(overview: Overview) -> list[Table]:
         Table(
             "outcomes",
             f"Outcomes by {by}",
-            "Chains, their share of the group, and its exact 95% interval.",
+            "How each group's chains ended. Not all that is done is verified. Intervals are exact, at 95%.",
             [by.capitalize(), "Chains", *(outcome.capitalize() for outcome in overview.outcomes)],
             [_outcome_row(group, overview.outcomes) for group in groups],
         ),
@@ -76,7 +76,7 @@ def tabulate(overview: Overview) -> list[Table]:
         _breaks_table("slot", overview.slots, "Chains with an error or warning about each slot."),
         Table(
             "refusals",
-            f"Refusals by {by}",
+            f"Refusals and false alarms, by {by}",
             "A refusal on form alone is a false alarm: every value was intact.",
             [by.capitalize(), "Refusals", "On form alone", "On a value"],
             [_refusal_row(group) for group in groups if group.on_form or group.on_value],
@@ -91,7 +91,7 @@ def tabulate(overview: Overview) -> list[Table]:
         Table(
             "hops",
             "Size and traffic by hop",
-            "Means for each hop. Tokens show where the logs recorded them for every handover.",
+            "Means for each hop. Tokens are given only where the logs recorded them.",
             ["Hop", "Hops", "Handover characters", "Handover tokens", "Messages", "Traffic characters"],
             [
                 [Cell(v, h.query) for v in (h.name, h.hops, h.characters, h.tokens, h.messages, h.traffic)]
@@ -99,6 +99,18 @@ def tabulate(overview: Overview) -> list[Table]:
             ],
         ),
     ]
+
+
+def rate_table(overview: Overview, outcome: str) -> Table:
+    """The outcomes table, cut down to one outcome."""
+    by = overview.by.removeprefix("tag.")
+    return Table(
+        "rate",
+        f"{outcome.capitalize()} rate by {by}",
+        "Each group's rate, with its exact 95% interval.",
+        [by.capitalize(), "Chains", outcome.capitalize()],
+        [_outcome_row(group, [outcome]) for group in overview.groups],
+    )
 
 
 def _outcome_row(group: Group, outcomes: list[str]) -> list[Cell]:

@@ -20,6 +20,7 @@ CHAINS = [
     summary(
         "1st",
         outcome="wrong",
+        tone="bad",
         title="Tansy · pay 1,000.10 GBP",
         time=read_time("2026-11-02T23:59:30Z"),
         errors=2,
@@ -34,6 +35,7 @@ CHAINS = [
     summary(
         "2nd",
         outcome="held",
+        tone="warn",
         time=read_time("2026-11-03T00:00:00Z"),
         findings=(("drift", "warning", "value", "payer", "acct"),),
         values={"amt": "999.99", "paid": "20261201", "ref": "491"},
@@ -81,6 +83,7 @@ CHAINS = [
         ("refused:form", "2"),
         ("refused:value", "3"),
         ("is:clean", "3"),
+        ("is:verified", "3"),
         ("not has:arm", "3"),
         ("arm:r", "1"),
         ("arm=r", ""),
@@ -129,6 +132,7 @@ def test_a_filter_selects_the_chains_that_it_describes(text, numbers):
     [
         ("tansy outcome:hled", "hled", "Did you mean held?"),
         ("not outcom:held", "outcom", "Did you mean outcome?"),
+        ("not finding:drfit", "drfit", "Did you mean drift?"),
         ("amount>5", "amount", "no chain has a tag or slot named 'amount'"),
         ("amt>lots", "lots", "neither a number nor a date"),
         ("amt>NaN", "NaN", "neither a number nor a date"),

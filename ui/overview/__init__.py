@@ -1,0 +1,1 @@
+"""The Overview screen: what the open chains add up to."""

@@ -1,0 +1,132 @@
+"""The overview's figures, arranged as rows of bars."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from inspector.workspace.query import exactly, narrowed
+from inspector.workspace.rates import Rate, rate
+from inspector.workspace.statistics import FLOOR, Breaks, Group, Overview
+
+MOST_ROWS = 13
+_TONES = {"wrong": "bad", "held": "warn", "stalled": "warn", "asked": "info"}
+_STANDING_TONES = {"below": "bad", "unproven": "plain", "above": "good"}
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    length: float
+    tone: str
+    query: str
+    said: str  # in full, for the tooltip and a screen reader
+    labels: tuple[str, ...] = ()  # the longest that fits is written inside
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    name: str
+    figure: str
+    bars: list[Bar]
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    rows: list[Row] = field(default_factory=list)
+    is_share: bool = False  # lengths run from 0 to 1
+    floor: float | None = None
+    left_out: int = 0  # rows that only the table has
+
+
+def outcomes(overview: Overview) -> Chart:
+    groups, left_out = _largest(overview.groups)
+    rows = [Row(g.name, _chains(g.chains), list(_outcome_bars(g, overview.outcomes))) for g in groups]
+    return Chart(rows, is_share=True, left_out=left_out)
+
+
+def outcome_rates(overview: Overview, outcome: str) -> Chart:
+    groups, left_out = _largest(overview.groups)
+    tone, term = _TONES.get(outcome, "plain"), f"outcome:{outcome}"
+    rows = [_rate_row(g.name, g.rate(outcome), tone, narrowed(g.query, term), outcome) for g in groups]
+    return Chart(rows, is_share=True, left_out=left_out)
+
+
+def breaks(ranked: list[Breaks]) -> Chart:
+    rows = []
+    for each in ranked[:MOST_ROWS]:
+        codes = [code for code, _ in sorted(each.codes.items(), key=lambda pair: (-pair[1], pair[0]))]
+        said = f"{each.name}, {_chains(each.chains)}: " + ", ".join(f"{c} {each.codes[c]:,}" for c in codes)
+        labels = tuple(", ".join(codes[:n]) + ", …" * (n < len(codes)) for n in range(len(codes), 0, -1))
+        rows.append(
+            Row(each.name, _chains(each.chains), [Bar(each.chains, "plain", each.query(), said, labels)])
+        )
+    return Chart(rows, left_out=len(ranked) - len(rows))
+
+
+def refusals(overview: Overview) -> Chart:
+    groups, left_out = _largest([group for group in overview.groups if group.on_form or group.on_value])
+    rows = []
+    for group in groups:
+        bars = []
+        for kind, count, tone in (("form", group.on_form, "warn"), ("value", group.on_value, "bad")):
+            words = f"{count:,} on {'form alone' if kind == 'form' else 'a value'}"
+            query, labels = narrowed(group.query, f"refused:{kind}"), (words, f"{count:,} {kind}", kind)
+            bars += [Bar(count, tone, query, f"{group.name}: {words}", labels)] if count else []
+        rows.append(Row(group.name, f"{group.on_form:,} of {group.on_form + group.on_value:,} on form", bars))
+    return Chart(rows, left_out=left_out)
+
+
+def validity(overview: Overview) -> Chart:
+    rows = [
+        _rate_row(row.agent, row.valid, _STANDING_TONES[row.standing], exactly("wrote", row.agent), "valid")
+        for row in overview.validity[:MOST_ROWS]
+    ]
+    return Chart(rows, is_share=True, floor=FLOOR, left_out=len(overview.validity) - len(rows))
+
+
+def hops(overview: Overview) -> Chart:
+    rows = []
+    for hop in overview.hops:
+        name, own = f"Hop {hop.name}", hop.characters or 0
+        size = f"{own:,.0f} characters" + ("" if hop.tokens is None else f", {hop.tokens:,.0f} tokens")
+        traffic = f"{hop.traffic:,.0f} characters in {hop.messages:,.1f} messages"
+        bars = [
+            Bar(own, "info", hop.query, f"{name}, handover: {size}", (f"handover {own:,.0f}", f"{own:,.0f}")),
+            Bar(
+                hop.traffic - own,
+                "plain",
+                hop.query,
+                f"{name}, in all: {traffic}",
+                ("other messages", "others"),
+            ),
+        ]
+        rows.append(Row(name, traffic, [bar for bar in bars if bar.length > 0]))
+    return Chart(rows)
+
+
+def _chains(count: int) -> str:
+    return f"{count:,} chain{'s' * (count != 1)}"
+
+
+def _largest(groups: list[Group]) -> tuple[list[Group], int]:
+    kept = {id(group) for group in sorted(groups, key=lambda group: -group.chains)[:MOST_ROWS]}
+    return [group for group in groups if id(group) in kept], len(groups) - len(kept)
+
+
+def _outcome_bars(group: Group, outcomes: list[str]) -> Iterator[Bar]:
+    parts = []
+    for outcome in outcomes:
+        count, term = group.outcomes[outcome], f"outcome:{outcome}"
+        if outcome == "done":
+            parts.append(("done, not verified", count - group.verified, f"{term} not is:verified", "plain"))
+            parts.append(("done and verified", group.verified, "is:verified", "good"))
+        else:
+            parts.append((outcome, count, term, _TONES.get(outcome, "plain")))
+    for words, count, term, tone in parts:
+        if count:
+            it, word = rate(count, group.chains), words.rpartition(", ")[2].rpartition("and ")[2].capitalize()
+            labels = (f"{words.capitalize()} {count:,}", f"{word} {count:,}", word, f"{word[:4]}.", word[0])
+            yield Bar(it.share, tone, narrowed(group.query, term), f"{group.name}, {words}: {it}", labels)
+
+
+def _rate_row(name: str, it: Rate, tone: str, query: str, what: str) -> Row:
+    return Row(name, str(it), [Bar(it.share, tone, query, f"{name}, {what}: {it}")], (it.low, it.high))

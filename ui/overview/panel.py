@@ -1,0 +1,58 @@
+"""A card that shows one set of figures as a plot or as a table, and saves either."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from inspector.workspace.tables import Table
+from ui.overview.charts import Chart
+from ui.overview.grid import Grid
+from ui.overview.plot import BarPlot
+from ui.widgets.controls import button
+from ui.widgets.layout import Card, row
+from ui.widgets.text import ElidedLabel, Label
+
+
+class Panel(Card):
+    chosen = Signal(str)
+    save_requested = Signal(object)  # this panel
+
+    def __init__(self, nothing: str, *controls: QWidget) -> None:
+        self.table = Table("", "", "", [], [])
+        self.title, self.note = ElidedLabel(role="heading"), Label(role="muted")
+        self.plot, self.grid, self._nothing = BarPlot(), Grid(), Label(nothing)
+        self.as_table, self.save = button("Table", role="flat"), button("Save…", role="flat")
+        heading = row(self.title, None, self.as_table, self.save, spacing=2)
+        super().__init__(heading, self.note, self.plot, self.grid, self._nothing, *controls, None, margin=12)
+        self.as_table.setCheckable(True)
+        self.as_table.toggled.connect(self._arrange)
+        self.save.clicked.connect(self._request_save)
+        self.plot.chosen.connect(self.chosen)
+        self.grid.chosen.connect(self.chosen)
+        self._arrange()
+
+    def show_figures(self, table: Table, chart: Chart) -> None:
+        self.table = table
+        self.title.setText(table.title)
+        more = f" {chart.left_out:,} more rows are in the table." if chart.left_out else ""
+        self.note.setText(table.note + more)
+        for widget, name in (
+            (self.plot, "{}, plot"),
+            (self.grid, "{}, table"),
+            (self.as_table, "Show as a table: {}"),
+            (self.save, "Save: {}"),
+        ):
+            widget.setAccessibleName(name.format(self.title.text()))
+        self.plot.show_chart(chart)
+        self.grid.show_table(table)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        filled = bool(self.table.rows)
+        self.plot.setVisible(filled and not self.as_table.isChecked())
+        self.grid.setVisible(filled and self.as_table.isChecked())
+        self._nothing.setVisible(not filled)
+        self.as_table.setEnabled(filled)
+        self.save.setEnabled(filled)
+
+    def _request_save(self) -> None:
+        self.save_requested.emit(self)

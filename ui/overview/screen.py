@@ -1,0 +1,272 @@
+"""The Overview screen."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStackedLayout, QWidget
+
+from inspector.protocol.characters import visible
+from inspector.workspace.query import narrowed
+from inspector.workspace.statistics import Comparison, Overview, compare, groupings, overview
+from inspector.workspace.summary import Summary
+from inspector.workspace.tables import Table, rate_table, tabulate
+from ui.actions import Action
+from ui.jobs import Job
+from ui.overview import charts, saving
+from ui.overview.panel import Panel
+from ui.screen import Screen
+from ui.session import Session
+from ui.widgets.controls import EmptyState, button
+from ui.widgets.layout import Pane, column, row, scrolling
+from ui.widgets.text import ElidedLabel, Label, tooltip
+
+_MOST_CHOICES = 200
+_NOTHING = {
+    "outcomes": "No chain matches the filter.",
+    "rate": "No chain matches the filter.",
+    "agents": "No error or warning stands against any agent.",
+    "slots": "No error or warning is about a single slot.",
+    "refusals": "No readback failed and no message was refused.",
+    "lines": "These chains hold no RW1 lines.",
+    "hops": "These chains hold no handovers.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Figures:
+    chains: list[Summary]
+    scope: str  # the filter that chose them
+    groupings: list[str]
+    overview: Overview
+    tables: list[Table]
+
+
+def _count(everything: list[Summary], chains: list[Summary], scope: str, by: str) -> _Figures:
+    known = groupings(everything)
+    counted = overview(chains, next(name for name in (by, "form", known[0]) if name in known))
+    return _Figures(chains, scope, known, counted, tabulate(counted))
+
+
+def _choice(name: str) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(8)
+    return box
+
+
+def _offer(box: QComboBox, names: Iterable[str], *liked: str | None) -> None:
+    """New choices, with the first of `liked` that is among them chosen."""
+    names = list(names)[:_MOST_CHOICES]
+    if names != [box.itemData(at) for at in range(box.count())]:
+        box.clear()
+        for name in names:
+            box.addItem(visible(name), name)
+    box.setCurrentIndex(next((names.index(name) for name in liked if name and name in names), 0))
+
+
+class OverviewScreen(Screen):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session, parent)
+        self.figures: _Figures | None = None
+        self._by = session.settings.get("overview.by", "act")
+        self._stale = True
+        self._counting: Job | None = None
+        self._comparing: Job | None = None
+
+        self.headline, self.remark = ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self.by, self.outcome = _choice("Group by"), _choice("Outcome to compare")
+        self.first, self.second = _choice("First group"), _choice("Second group")
+        self.filtered = QCheckBox("Only the filtered chains")
+        self.verdict = Label()
+        words = Label("in", wrap=False), Label("against", wrap=False)
+        pair = row(
+            Label("Compare", wrap=False), self.outcome, words[0], self.first, words[1], self.second, None
+        )
+        comparing = Pane(pair, self.verdict, margin=0)
+        self.panels = {key: Panel(text, *[comparing] * (key == "rate")) for key, text in _NOTHING.items()}
+        self.empty = EmptyState("", "", button("Open the samples", session.open_samples))
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._page())
+
+        self.by.activated.connect(self._regroup)
+        self.filtered.toggled.connect(self._refresh)
+        for box in (self.outcome, self.first, self.second):
+            box.activated.connect(self._show_rate)
+        for panel in self.panels.values():
+            panel.chosen.connect(self._list_chains)
+            panel.save_requested.connect(partial(saving.save_panel, session))
+        session.opened.connect(self._forget)
+        session.summaries_changed.connect(self._refresh)
+        session.filter_changed.connect(self._refilter)
+        session.theme_changed.connect(self._show)
+        self._refilter()
+
+    def commands(self) -> list[Action]:
+        def ready() -> bool:
+            return self.figures is not None
+
+        return [
+            Action("group-by", "Group by…", self._choose_grouping, "Overview", "Ctrl+G", ready),
+            Action(
+                "tables", "Show tables in place of plots", self._toggle_tables, "Overview", "Ctrl+T", ready,
+                self._all_tables,
+            ),
+            Action("save-tables", "Save all tables…", self._save_tables, "Overview", "Ctrl+S", ready),
+        ]  # fmt: skip
+
+    def activate(self) -> None:
+        self._recount()
+
+    def export(self) -> None:
+        """A report on the chains that are counted, grouped as they are here."""
+        from ui.export import export_report
+
+        if self.figures:
+            export_report(self.session, self.figures.chains, self, self.figures.overview.by)
+
+    def _page(self) -> QWidget:
+        cards = QGridLayout()
+        cards.setSpacing(12)
+        cards.addWidget(self.panels["outcomes"], 0, 0, 1, 2)
+        for at, key in enumerate(("rate", "refusals", "agents", "slots", "lines", "hops")):
+            cards.addWidget(self.panels[key], 1 + at // 2, at % 2)
+            cards.setColumnStretch(at % 2, 1)
+        titles = column(self.headline, self.remark, spacing=2)
+        heading = row(titles, self.filtered, Label("Group by", wrap=False), self.by, spacing=12)
+        heading.setStretch(0, 1)
+        return scrolling(Pane(heading, cards, None, role="canvas", spacing=12, margin=16))
+
+    def _forget(self) -> None:
+        for job in (self._counting, self._comparing):
+            if job:
+                job.cancel()
+        self.figures, self._counting = None, None
+
+    def _refilter(self) -> None:
+        self.filtered.setVisible(bool(self.session.filter.strip()))
+        self.filtered.setToolTip(tooltip(self.session.filter))
+        if self.filtered.isChecked():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        self._stale = True
+        if self.isVisible():
+            self._recount()
+
+    def _recount(self) -> None:
+        """One count at a time: chains that arrive meanwhile are taken up when it ends."""
+        session = self.session
+        if self.figures is None or not session.summaries:
+            self._show_empty()
+        if self._stale and session.summaries and not self._counting:
+            scope = session.filter.strip() if self.filtered.isChecked() else ""
+            everything, by = session.summaries, self._by
+            chains = session.matching if scope else everything
+            self._stale = False
+            self._counting = session.jobs.start(
+                lambda _: _count(everything, chains, scope, by), self._counted, self._lost
+            )
+
+    def _show_empty(self) -> None:
+        session = self.session
+        if session.summaries or session.loading:
+            self.empty.set("Counting…", "The figures will appear in a moment.")
+        elif session.workspace:
+            self.empty.set(
+                "No chains to count", session.failure or "Nothing in these logs reads as a handover."
+            )
+        else:
+            self.empty.set(
+                "Nothing is open", "Open some logs to see how their chains end and where they break."
+            )
+        self._pages.setCurrentIndex(0)
+
+    def _lost(self, reason: str) -> None:
+        self._forget()
+        self.empty.set("The chains could not be counted", reason)
+        self._pages.setCurrentIndex(0)
+
+    def _counted(self, figures: _Figures) -> None:
+        self.figures, self._counting = figures, None
+        self._show()
+        if self._stale:
+            self._refresh()
+
+    def _show(self) -> None:
+        if (figures := self.figures) is None:
+            return
+        counted, session = figures.overview, self.session
+        self.headline.setText(counted.headline)
+        partial_load = session.loading or (session.workspace is not None and not session.workspace.complete)
+        remarks = (
+            "Only the chains read so far are counted." * partial_load,
+            f"Filter: {figures.scope}." * bool(figures.scope),
+            "Choose any bar or cell to list its chains.",
+        )
+        self.remark.setText(" ".join(filter(None, remarks)))
+        _offer(self.by, figures.groupings, counted.by)
+        _offer(self.outcome, counted.outcomes, self.outcome.currentData(), "done")
+        names = [group.name for group in sorted(counted.groups, key=lambda group: -group.chains)]
+        _offer(self.first, names, self.first.currentData())
+        _offer(self.second, names, self.second.currentData(), *names[1:2])
+        plots = {
+            "outcomes": charts.outcomes(counted),
+            "agents": charts.breaks(counted.agents),
+            "slots": charts.breaks(counted.slots),
+            "refusals": charts.refusals(counted),
+            "lines": charts.validity(counted),
+            "hops": charts.hops(counted),
+        }
+        for table in figures.tables:
+            self.panels[table.key].show_figures(table, plots[table.key])
+        self._show_rate()
+        self._pages.setCurrentIndex(1)
+
+    def _show_rate(self) -> None:
+        if (figures := self.figures) is None:
+            return
+        counted, outcome = figures.overview, self.outcome.currentData() or "done"
+        self.panels["rate"].show_figures(rate_table(counted, outcome), charts.outcome_rates(counted, outcome))
+        if self._comparing:
+            self._comparing.cancel()
+        first, second = self.first.currentData(), self.second.currentData()
+        if first == second:
+            self.verdict.setText("Choose two different groups to test the difference between them.")
+            return
+        self.verdict.setText("Testing…")
+        self._comparing = self.session.jobs.start(
+            lambda _: compare(figures.chains, counted.by, first, second, outcome),
+            self._compared,
+            self.verdict.setText,
+        )
+
+    def _compared(self, comparison: Comparison) -> None:
+        self.verdict.setText(str(comparison))
+
+    def _regroup(self) -> None:
+        self._by = self.by.currentData()
+        self.session.settings.set("overview.by", self._by)
+        self._refresh()
+
+    def _list_chains(self, query: str) -> None:
+        if self.figures:
+            self.session.show_matching(narrowed(self.figures.scope, query))
+
+    def _choose_grouping(self) -> None:
+        self.by.setFocus()
+        self.by.showPopup()
+
+    def _all_tables(self) -> bool:
+        return all(panel.as_table.isChecked() for panel in self.panels.values())
+
+    def _toggle_tables(self) -> None:
+        wanted = not self._all_tables()
+        for panel in self.panels.values():
+            panel.as_table.setChecked(wanted)
+
+    def _save_tables(self) -> None:
+        if self.figures:
+            saving.save_tables(self.session, self.figures.tables, self)
