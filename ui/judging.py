@@ -38,12 +38,8 @@ class Judging(QObject):
         def has_books() -> bool:
             return bool(session.options.records or session.options.masters)
 
-        yield Action(
-            "approvals", "Load approvals…", partial(self._choose_book, "approvals"), menu, "Ctrl+Shift+A"
-        )
-        yield Action(
-            "master", "Load a supplier master…", partial(self._choose_book, "master"), menu, "Ctrl+Shift+M"
-        )
+        yield Action("approvals", "Load approvals…", partial(self._choose_book, "approvals"), menu)
+        yield Action("master", "Load a supplier master…", partial(self._choose_book, "master"), menu)
         yield Action("columns", "Match the books' columns…", self._remap, menu, "", has_books)
         yield Action(
             "unload",

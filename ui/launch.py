@@ -5,7 +5,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -21,6 +21,8 @@ _QUIET = 0.4  # seconds without work, after which the screens' own short timers 
 
 def run(given: Namespace) -> int:
     app = QApplication(["handover-inspector"])
+    if app.platformName() == "offscreen":
+        qInstallMessageHandler(_unless_about_size_hints)
     app.setApplicationName(TITLE)
     app.setDesktopFileName("handover-inspector")
     app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "handover-inspector.svg")))
@@ -51,6 +53,12 @@ def run(given: Namespace) -> int:
         window.session.shut_down()
         window.deleteLater()
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _unless_about_size_hints(_kind: object, _context: object, text: str) -> None:
+    """With no window manager to tell, Qt complains each time that the window's least size changes."""
+    if "propagateSizeHints" not in text:
+        print(text, file=sys.stderr)
 
 
 def _begin(window: Window, given: Namespace) -> None:

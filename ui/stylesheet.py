@@ -66,8 +66,19 @@ QLineEdit[tone="bad"] {{ border-color: {t.tones["bad"].ink}; }}
 QAbstractItemView QLineEdit {{ border-radius: 0; padding: 0 4px; }}
 QTextEdit[role="raw"] {{ background: {t.sunken}; border-color: {t.rule}; padding: 0; }}
 QTextEdit[role="raw"]:focus {{ border-color: {t.accent}; }}
-QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
-QComboBox {{ padding-left: 7px; }}
+QAbstractSpinBox {{ min-height: 24px; }}
+QComboBox {{
+    background: {t.surface}; border: 1px solid {t.outline}; border-radius: 6px; padding: 4px 4px 4px 9px;
+    combobox-popup: 0;
+}}
+QComboBox:focus {{ border-color: {t.accent}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox::down-arrow {{
+    width: 0; height: 0; border-top: 5px solid {t.muted};
+    border-left: 4px solid {t.surface}; border-right: 4px solid {t.surface};
+}}
+QComboBox QAbstractItemView {{ border: 1px solid {t.outline}; }}
+QAbstractItemView QComboBox {{ border-radius: 0; padding: 0 4px; }}
 QScrollArea {{ border: none; background: transparent; }}
 QListView, QTableView, QTreeView {{
     background: {t.surface}; border: none; gridline-color: {t.rule};
@@ -102,7 +113,7 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 QAbstractScrollArea::corner {{ background: transparent; }}
 QProgressBar {{ background: {t.rule}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
-QMenuBar {{ background: {t.surface}; }}
+QMenuBar {{ background: {t.surface}; padding: 2px 0 0 6px; }}
 QMenuBar::item:selected, QMenu::item:selected {{ background: {t.selection}; color: {t.text}; }}
 QMenu {{ background: {t.surface}; border: 1px solid {t.outline}; padding: 4px; }}
 QMenu::item {{ padding: 5px 22px 5px 12px; border-radius: 4px; }}

@@ -166,9 +166,7 @@ class Window(QMainWindow):
                 f"theme-{mode}", title, partial(self.set_theme, mode), "View",
                 checked=partial(self._has_theme, mode), divided=mode == "system",
             )  # fmt: skip
-        yield Action(
-            "unread", "List what was not read", self._list_unread, "View", "Ctrl+U", is_open, divided=True
-        )
+        yield Action("unread", "List what was not read", self._list_unread, "View", "", is_open, divided=True)
         yield from self.judging.commands()
         yield Action("codes", "What the findings mean", lambda: FindingHelp(self).show(), "Help", "F1")
         yield Action("palette", "Find a command…", self._open_palette, "Help", "Ctrl+K; Ctrl+Shift+P")

@@ -12,7 +12,7 @@ from inspector.protocol.values import Value, spell
 _LOOKS = {
     "ok": ("good", "check"), "drift": ("bad", "differs"), "missing": ("warn", "minus"),
     "resolved": ("info", "arrow"), "conflict": ("warn", "alert"), "added": ("info", "plus"),
-    "unverified": ("plain", "ring"), "value": ("plain", ""), "blank": ("plain", "dot"),
+    "kept": ("plain", "check"), "unverified": ("plain", "ring"), "value": ("plain", ""), "blank": ("plain", "dot"),
 }  # fmt: skip
 _NOT_BUSINESS = ROUTING | {"h", "x_tok"}
 
@@ -41,6 +41,11 @@ class Column(NamedTuple):
     heading: str
     message: Message | None  # the one that the column shows
 
+    @property
+    def brief(self) -> str:
+        """The heading where room is short: for an ordinary hop, its number alone."""
+        return self.heading.partition(" → ")[0]
+
 
 class Sizes(NamedTuple):
     unit: Literal["tokens", "characters"]
@@ -67,14 +72,15 @@ class Matrix:
         baseline = "Baseline" if len(origins) > 1 else "Record" if True in origins else "First handover"
         self.columns = [Column("baseline", baseline, None), *(Column("hop", _heading(m), m) for m in shown)]
         if chain.is_act or chain.executed:
-            self.columns.append(Column("executed", "Executed", ran))
+            self.columns.append(Column("executed", "Executed" if ran else "Not run", ran))
         added = (
             key for m in shown if m.line and _is_compared(m) for key in m.values if key not in _NOT_BUSINESS
         )
         self._needed = chain.profile.exec_slots(chain.baseline.get("ask"))
-        self.slots = (
-            list(dict.fromkeys([*chain.baseline, *self._needed, *chain.execution, *added])) if shown else []
-        )
+        self.faulty = {f.slot for f in chain.findings if f.severity != "note" and f.kind == "value"}
+        slots = dict.fromkeys([*chain.baseline, *self._needed, *chain.execution, *added] if shown else ())
+        # The faulty ones come first, so that no fault is ever below the fold.
+        self.slots = sorted(slots, key=lambda slot: slot not in self.faulty)
 
     def label(self, slot: str) -> str:
         return visible(self.chain.profile.label(slot))
@@ -160,7 +166,7 @@ class Matrix:
         if before is None:
             return Cell("added", _shown(value), f"{_shown(value)}, added here")
         if self.chain.profile.same(slot, before, value):
-            return Cell("ok", meaning="same as received")
+            return Cell("kept", meaning="as received, but not in the baseline")
         return Cell("drift", _shown(value), f"{_shown(value)} differs from what was received")
 
     def _executed(self, slot: str) -> Cell:

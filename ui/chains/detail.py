@@ -103,7 +103,7 @@ class Detail(Pane):
         when = entry.when or (plain_time(entry.time) if entry.time is not None else "")
         route = " → ".join(filter(None, (message.sender, message.receiver)))
         place = f"{_short(chain.source)}, line {entry.line:,}"
-        self.route.setText("\n".join(filter(None, (" · ".join(filter(None, (route, when))), place))))
+        self.route.setText("\n".join(filter(None, (route, when, place))))
         self.route.setToolTip(tooltip(chain.source))
         self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
         self.raw.show_text(entry.text, message_marks(chain, message, self._focus.slot))
@@ -185,7 +185,7 @@ def _facts(facts: dict[str, QWidget]) -> QLayout:
     grid.setColumnStretch(1, 1)
     for at, (name, value) in enumerate(facts.items()):
         grid.addWidget(Label(name[:28], "muted", wrap=False), at, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addWidget(value, at, 1)
+        grid.addLayout(row(value, None) if isinstance(value, Badge) else row(value), at, 1)
     return grid
 
 

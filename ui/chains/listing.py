@@ -1,7 +1,7 @@
 """The list of chains."""
 
 from PySide6.QtCore import QModelIndex, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from inspector.protocol.characters import visible
@@ -14,8 +14,10 @@ from ui.widgets.rows import Index, Rows, paint_row, paint_text
 
 def find(summaries: list[Summary], wanted: Summary) -> int | None:
     """Where a chain is among summaries that may be newer than `wanted`."""
-    number, source = wanted.number, wanted.source
-    return next((at for at, s in enumerate(summaries) if s.number == number and s.source == source), None)
+    number, key = wanted.number, (wanted.source, wanted.id)
+    return next(
+        (at for at, s in enumerate(summaries) if s.number == number and (s.source, s.id) == key), None
+    )
 
 
 class ChainList(QTableView):
@@ -60,7 +62,7 @@ class ChainList(QTableView):
 
     def _words(self, row: int, _column: int) -> str:
         summary = self.summaries[row]
-        return f"{summary.title}. {summary.standing}. {summary.fault}"
+        return f"{summary.title}. {summary.standing}. {summary.fault}\nChain {summary.id}"
 
 
 class _Delegate(QStyledItemDelegate):
@@ -77,6 +79,15 @@ class _Delegate(QStyledItemDelegate):
         at = QPointF(box.right() - size.width(), upper.center().y() - size.height() / 2)
         paint_badge(painter, at, summary.standing, summary.tone)
         title_box = upper.adjusted(0, 0, -size.width() - 6, 0)
-        paint_text(painter, title_box, visible(summary.title), theme.font(0.97, bold=True), colours.text)
+        bold = theme.font(0.97, bold=True)
+        title = _shortened(visible(summary.title), QFontMetricsF(bold), title_box.width())
+        paint_text(painter, title_box, title, bold, colours.text)
         lower = upper.translated(0, upper.height() + 1)
         paint_text(painter, lower, visible(summary.fault), theme.font(0.95), colours.muted)
+
+
+def _shortened(title: str, metrics: QFontMetricsF, width: float) -> str:
+    """A long name gives way before what follows it, which is what tells a chain from its neighbours."""
+    name, dot, rest = title.partition(" · ")
+    room = max(width - metrics.horizontalAdvance(dot + rest), min(width, 76))
+    return metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) + dot + rest

@@ -63,10 +63,14 @@ class ChainsScreen(Screen):
         head = Pane(self.filter, row(self.count, None, self.order), role="bar", spacing=6, margin=10)
         self._side = Pane(head, self.chains, margin=0, spacing=0)
         self._side.setMinimumWidth(230)
+        self._middle.setMinimumWidth(460)
         self.detail.setMinimumWidth(280)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(splitter("panes", (self._side, 310), (self._middle, 640), (self.detail, 320)))
+        panes = splitter("panes", (self._side, 300), (self._middle, 660), (self.detail, 320))
+        for at in range(panes.count()):
+            panes.setStretchFactor(at, 1)  # all three grow with the window, in proportion
+        self._pages.addWidget(panes)
 
         self.chains.picked.connect(self._pick)
         self.chains.activated.connect(lambda: self.story.timeline.setFocus())
@@ -128,7 +132,7 @@ class ChainsScreen(Screen):
             view("zoom-reset", "Natural size", partial(timeline.zoom_by, 0), "Ctrl+0"),
             view("slots", "Show the slots", partial(tab, 0), "Alt+1", rule=True),
             view("findings", "Show the chain's findings", partial(tab, 1), "Alt+2"),
-            view("sizes", "Show the size by hop", partial(tab, 2), "Alt+3"),
+            view("sizes", "Show the size by hop", self.story.show_plot, "Alt+3"),
         ]
 
     def activate(self) -> None:

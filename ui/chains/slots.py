@@ -12,7 +12,7 @@ from ui.widgets.controls import style_table
 from ui.widgets.rows import Index, Rows, paint_text
 
 _MEASURED = 40  # with more columns than this, all are given one width
-_WIDEST = 230
+_NARROWEST, _WIDEST = 34, 230
 
 
 class SlotMatrix(QTableView):
@@ -22,7 +22,7 @@ class SlotMatrix(QTableView):
         self.matrix: Matrix | None = None
         self.lit: int | None = None  # the column of the selected message
         self.sizes: Sizes | None = None
-        self._widths: list[int] = []
+        self._widths: list[tuple[int, int]] = []
         self._rows = Rows(self._words, self)
         self.setModel(self._rows)
         style_table(self, "Slots by hop")
@@ -30,6 +30,7 @@ class SlotMatrix(QTableView):
         self.setCornerButtonEnabled(False)
         self.horizontalHeader().setStretchLastSection(False)
         self.horizontalHeader().setDefaultSectionSize(110)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         labels = self.verticalHeader()
         labels.show()
         labels.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -83,21 +84,37 @@ class SlotMatrix(QTableView):
         )
         self._spread()
 
-    def _measure(self, column: int) -> int:
+    def _measure(self, column: int) -> tuple[int, int]:
+        """The least width that shows the column's faults whole, and the width that shows everything."""
         assert self.matrix is not None
         shown, mono = self.matrix.columns[column], QFontMetrics(theme.mono())
-        cells = [self.matrix.cell(slot, shown) for slot in self.matrix.slots]
-        widest = max(
-            mono.horizontalAdvance(f"{c.text} {c.note}".strip()) + (17 if c.glyph else 0) for c in cells
-        )
-        return min(
-            max(widest, QFontMetrics(theme.font(bold=True)).horizontalAdvance(shown.heading)) + 20, _WIDEST
-        )
+        heading = QFontMetrics(theme.font(bold=True)).horizontalAdvance(shown.heading) + 20
+        least, whole = _NARROWEST if shown.brief != shown.heading else min(heading, _WIDEST), heading
+        for slot in self.matrix.slots:
+            cell = self.matrix.cell(slot, shown)
+            width = mono.horizontalAdvance(f"{cell.text} {cell.note}".strip()) + (34 if cell.glyph else 17)
+            whole = max(whole, width)
+            if cell.tone in ("bad", "warn") or (shown.kind == "baseline" and slot in self.matrix.faulty):
+                least = max(least, width)
+        return min(least, _WIDEST), min(max(least, whole), _WIDEST)
 
     def _spread(self) -> None:
-        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
-        for at, width in enumerate(self._widths):
-            self.setColumnWidth(at, width + spare)
+        room = self.viewport().width()
+        least, whole = (sum(widths[at] for widths in self._widths) for at in (0, 1))
+        share = min(max(room - least, 0) / max(whole - least, 1), 1)
+        spare = max(room - whole, 0) // max(len(self._widths), 1)
+        for at, (low, high) in enumerate(self._widths):
+            self.setColumnWidth(at, int(low + (high - low) * share) + spare)
+        if self.matrix and self._widths:
+            bold, columns = QFontMetrics(theme.font(bold=True)), self.matrix.columns
+            fit = all(
+                bold.horizontalAdvance(c.heading) + 19 <= self.columnWidth(at) for at, c in enumerate(columns)
+            )
+            briefs = [
+                f"Hop {c.brief}" if c.brief != c.heading and self.columnWidth(at) > 62 else c.brief
+                for at, c in enumerate(columns)
+            ]
+            self._rows.retitle([c.heading for c in columns] if fit else briefs)
 
     def _picked(self, index: QModelIndex) -> None:
         if self.matrix and index.isValid() and self.selectionModel().currentIndex() == index:
@@ -117,7 +134,7 @@ class SlotMatrix(QTableView):
 
     def _words(self, row: int, column: int) -> str:
         label = self._rows.headerData(row, Qt.Orientation.Vertical)
-        heading = self._rows.headerData(column, Qt.Orientation.Horizontal)
+        heading = self.matrix.columns[column].heading if self.matrix else ""
         return f"{label}, {heading}: {self.cell(row, column).meaning}"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QTabWidget
 
@@ -26,6 +26,8 @@ from ui.widgets.text import ElidedLabel, Label
 
 if TYPE_CHECKING:
     from ui.chains.sizes import SizePlot
+
+_TALL = 860  # pixels
 
 
 class ReplayBar(QFrame):
@@ -88,6 +90,10 @@ class Story(Pane):
         heading.setContentsMargins(4, 2, 2, 2)
         self.body.addLayout(heading)
         self.body.addWidget(self._split, 1)
+        self._plot_card = Card(margin=2)
+        self._plot_card.setFixedHeight(180)
+        self._plot_card.hide()
+        self.body.addWidget(self._plot_card)
 
         self._split.splitterMoved.connect(self._note_drag)
         self.tabs.currentChanged.connect(self._plot_sizes)
@@ -96,7 +102,19 @@ class Story(Pane):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._place_plot(self.height() >= _TALL)
         self._share_height()
+
+    def show_plot(self) -> None:
+        if self._plot_card.isHidden():
+            self.tabs.setCurrentWidget(self._plot_page)
+
+    def _place_plot(self, alone: bool) -> None:
+        """In a tall window the plot has a card of its own; otherwise it is a tab."""
+        if alone == self._plot_card.isHidden():
+            self._plot_card.setVisible(alone)
+            self.tabs.setTabVisible(self.tabs.indexOf(self._plot_page), not alone)
+            self._plot_sizes()
 
     def _fill(self) -> None:
         if self._counting:
@@ -128,13 +146,23 @@ class Story(Pane):
             self._plot_sizes()
 
     def _plot_sizes(self) -> None:
-        if self.plot is None and self.tabs.currentWidget() is self._plot_page:
-            from ui.chains.sizes import SizePlot
-
-            self.plot = SizePlot(self._focus)
-            self._plot_page.body.addWidget(self.plot)
-        if self.plot and self.matrix.sizes:
+        if self.plot is None:
+            if self.tabs.currentWidget() is self._plot_page:
+                self._make_plot()
+            elif self._focus.chain and not self._plot_card.isHidden():
+                QTimer.singleShot(100, self, self._make_plot)  # after the rest of the chain has been drawn
+            return
+        home = self._plot_page if self._plot_card.isHidden() else self._plot_card
+        if self.plot.parentWidget() is not home:
+            home.body.addWidget(self.plot)
+        if self.matrix.sizes:
             self.plot.show_sizes(self.matrix.sizes)
+
+    def _make_plot(self) -> None:
+        from ui.chains.sizes import SizePlot
+
+        self.plot = self.plot or SizePlot(self._focus)
+        self._plot_sizes()
 
     def _note_drag(self) -> None:
         self._dragged = True
@@ -147,5 +175,6 @@ class Story(Pane):
         room = self._split.height() - self._split.handleWidth()
         upper = self.timeline.natural_height() + self.replay.sizeHint().height() + 8
         lower = self.matrix.natural_height() + self.tabs.tabBar().sizeHint().height()
-        lower = max(room - upper, min(lower, round(room * 0.42)))
+        nearly_fits = room - upper >= room * 0.34
+        lower = room - upper if nearly_fits else max(room - upper, min(lower, round(room * 0.42)))
         self._split.setSizes([room - lower, lower])

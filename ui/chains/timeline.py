@@ -17,7 +17,7 @@ from ui.widgets.rows import Index, Rows, paint_text
 
 # Lengths at a zoom of 1.
 _GUTTER, _ROW, _HEAD, _STUB = 54, 36, 38, 40
-_NARROWEST, _WIDEST = 84, 300
+_NARROWEST, _WIDEST = 78, 320
 _ZOOMS = (0.5, 0.65, 0.8, 1.0, 1.2, 1.5, 2.0)
 
 
@@ -29,7 +29,7 @@ class Timeline(QTableView):
         self.lanes: list[str] = []
         self.zoom = 1.0
         self._places: dict[str, int] = {}
-        self.lane_width = float(_NARROWEST)
+        self.lane_width, self._left = float(_NARROWEST), float(_GUTTER)
         self._rows = Rows(self._words, self)
         self.setHorizontalHeader(_LaneHeads(self))
         self.setModel(self._rows)
@@ -60,7 +60,9 @@ class Timeline(QTableView):
 
     def lane_x(self, lane: str) -> float:
         """In unscaled lengths from the left edge of the viewport."""
-        return _GUTTER + (self._places[lane] + 0.5) * self.lane_width - self.horizontalOffset() / self.scale
+        return (
+            self._left + (self._places[lane] + 0.5) * self.lane_width - self.horizontalOffset() / self.scale
+        )
 
     def visible_lanes(self) -> list[str]:
         first = int(self.horizontalOffset() / self.scale / self.lane_width)
@@ -107,6 +109,7 @@ class Timeline(QTableView):
     def _arrange(self) -> None:
         count, room = max(len(self.lanes), 1), self.viewport().width()
         self.lane_width = min(max((room / self.scale - _GUTTER) / count, _NARROWEST), _WIDEST)
+        self._left = max((room / self.scale - count * self.lane_width) / 2, _GUTTER)
         self.verticalHeader().setDefaultSectionSize(round(_ROW * self.scale))
         self.setColumnWidth(0, max(room, int((_GUTTER + count * self.lane_width) * self.scale) - 1))
         self.updateGeometries()
@@ -158,7 +161,8 @@ class _LaneHeads(QHeaderView):
         return QSize(0, round(_HEAD * self._timeline.scale))
 
     def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
-        view, colours, font = self._timeline, theme.current(), theme.font(0.95, bold=True)
+        view, colours = self._timeline, theme.current()
+        font = theme.font(0.95 if view.lane_width > 96 else 0.86, bold=True)
         painter.fillRect(rect, QColor(colours.surface))
         painter.fillRect(0, rect.bottom(), self.width(), 1, QColor(colours.rule))
         painter.save()

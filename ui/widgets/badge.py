@@ -27,9 +27,11 @@ def paint_badge(
     words = box.adjusted(8, 0, -7, 0)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
+    edge = QColor(colours.ink)
+    edge.setAlpha(38)  # keeps its shape on a selected row, whose colour is close to some washes
+    painter.setPen(edge)
     painter.setBrush(QColor(colours.wash))
-    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), box.height() / 2, box.height() / 2)
     if glyph != "":
         spot = QRectF(words.left() - 1, box.top(), box.height() * 0.56, box.height())
         paint_glyph(painter, spot, glyph or TONE_GLYPHS[tone], colours.ink)

@@ -56,7 +56,11 @@ class MarkedText(QTextEdit):
         self._fit()
 
     def _fit(self) -> None:
+        policy = Qt.ScrollBarPolicy
         height = int(self.document().size().height()) + 2 * self.frameWidth() + 1
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if height > self._tallest else policy.ScrollBarAlwaysOff
+        )
         self.setFixedHeight(min(height, self._tallest))
         cursor = self.textCursor()
         if height > self._tallest and not cursor.hasSelection():

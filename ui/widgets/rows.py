@@ -31,6 +31,11 @@ class Rows(QAbstractTableModel):
         self._headings = self._headings if headings is None else headings
         self.endResetModel()
 
+    def retitle(self, headings: Sequence[str]) -> None:
+        if headings != self._headings:
+            self._headings = headings
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+
     def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else self._count
 
@@ -48,7 +53,11 @@ class Rows(QAbstractTableModel):
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
         names = self._headings if orientation == Qt.Orientation.Horizontal else self._labels
-        return names[section] if role in _SPOKEN and 0 <= section < len(names) else None
+        if not 0 <= section < len(names):
+            return None
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(names[section])
+        return names[section] if role in _SPOKEN else None
 
 
 def paint_text(painter: QPainter, box: QRectF, text: str, font: QFont, colour: str) -> float:

@@ -1,0 +1,80 @@
+import json
+
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
+
+from tests.relays import relay
+from ui.mapping import MappingDialog
+from ui.widgets.marked import MarkedText
+
+
+def choose(window, monkeypatch, idle, action, path):
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+    window.table.run(action)
+    idle()
+
+
+def test_approvals_become_the_baseline_after_an_odd_column_is_mapped(
+    open_log, window, idle, tmp_path, monkeypatch
+):
+    screen = open_log(relay())
+    assert screen.story.standing.text == "As handed over"
+    book = tmp_path / "approvals.csv"
+    book.write_text("Invoice;Supplier;Sum agreed\nOM-310;orrin;6100,00\n")
+    choose(window, monkeypatch, idle, "approvals", book)
+    dialog = window.findChild(MappingDialog)
+    assert [box.currentData() for box in dialog.choices.values()] == ["item", "sup", None]
+    dialog.choices["Sum agreed"].setCurrentText("Amount (amt)")
+    dialog.load.click()
+    idle()
+    assert screen.story.standing.text == "Wrong act"
+    assert "6,100.00 was approved" in screen.story.headline.text()
+    window.table.run("unload")
+    idle()
+    assert screen.story.standing.text == "As handed over"
+
+
+def test_a_master_whose_columns_are_known_loads_without_a_question(
+    open_log, window, idle, tmp_path, monkeypatch
+):
+    screen = open_log(relay())
+    book = tmp_path / "master.csv"
+    book.write_text("short,status,sort_code,account\norrin,ACTIVE,11-22-33,99887766\n")
+    choose(window, monkeypatch, idle, "master", book)
+    assert window.findChild(MappingDialog) is None
+    assert any("99887766" in finding.message for finding in screen.focus.chain.findings)
+
+
+def test_a_book_that_cannot_be_read_is_named_and_changes_nothing(
+    open_log, window, idle, tmp_path, monkeypatch
+):
+    screen = open_log(relay())
+    (book := tmp_path / "approvals.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    choose(window, monkeypatch, idle, "approvals", book)
+    assert "approvals.xlsx" in window.findChild(QMessageBox).text()
+    assert (window.session.options.records, screen.story.isVisible()) == ((), True)
+
+
+def test_the_cited_document_is_shown_with_the_quote_marked(open_log, window, idle, tmp_path, monkeypatch):
+    line = "RW1 ST extractor-1 from=extractor to=human p=clin item=dx:asthma src=doc:3#l2 // mild asthma"
+    screen = open_log([json.dumps({"text": line})], "notes.jsonl")
+    (folder := tmp_path / "letters").mkdir()
+    (folder / "doc03.md").write_text("Dear colleague,\nShe has Mild asthma, well controlled.\n")
+    choose(window, monkeypatch, idle, "documents", folder)
+    (document,) = [
+        v
+        for v in screen.detail.findChildren(MarkedText)
+        if v.isVisibleTo(screen) and v is not screen.detail.raw
+    ]
+    assert document.marked()[-1] == ("Mild asthma", "good")
+
+
+def test_the_clock_can_be_set(open_log, window, idle):
+    open_log(relay())
+    assert "deadlines are not checked" in window.status.about.text()
+    window.table.run("as-of")
+    dialog = window.findChild(QInputDialog)
+    dialog.setTextValue("2026-11-06T10:00Z")
+    dialog.accept()
+    idle()
+    assert window.status.about.text().endswith("Judged as of 6 Nov 2026 10:00 UTC")
