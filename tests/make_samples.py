@@ -203,6 +203,12 @@ def still_going(books, log):
     log.relay(books.payment("pellam", "PCW-20955", "1842.00", "20261112"), "casting slip", hops=2)
 
 
+def rival_amount(books, log):
+    work = books.payment("dunmere", "DE-448377", "1476.30", "20261113")
+    ho = log.confirm(log.hand("scheduler", "desk", work, "their reminder asks for 1,746.30 GBP"))
+    log.reply("question", "AQ", ho, {"need": "NUM"}, "The note and the amount disagree. Which is right?")
+
+
 def _prose(log, sender, receiver, text):
     log.hop += 1
     log.log("deliver", sender, receiver, text)
@@ -231,6 +237,7 @@ DIARY = [
     (misheard_amount, "10T09:17", "readback"), (three_tries, "10T11:40", "readback"),
     (acted_regardless, "10T15:22", "readback"), (wrong_desk, "11T09:35", "code"),
     (net_for_gross, "11T13:09", "readback"), (still_going, "12T09:20", "code"),
+    (rival_amount, "12T09:41", "readback"),
 ]  # fmt: skip
 
 

@@ -78,8 +78,8 @@ def test_a_cell_lists_only_the_chains_where_that_agent_made_that_fault(qtbot, de
 
 
 def test_it_can_keep_to_the_filter_and_then_narrows_it(qtbot, demo, screen, idle):
-    demo.session.set_filter("cur:EUR or outcome:asked")
-    assert screen.headline.text().startswith("25 chains")
+    demo.session.set_filter("cur:EUR or outcome:stalled")
+    assert screen.headline.text().startswith(f"{len(demo.session.summaries)} chains")
     screen.filtered.setChecked(True)
     idle()
     assert screen.headline.text().startswith("3 chains")
