@@ -102,6 +102,11 @@ def new_key_path(name: str) -> Path:
     return path
 
 
+def known_keys() -> list[Path]:
+    """The keys that were made here."""
+    return [public.with_suffix("") for public in sorted((data_folder() / "keys").glob("*.pub"))]
+
+
 def make_signer(path: Path, name: str, passphrase: str) -> Signer:
     """Write a new passphrase-protected key and its .pub file. An existing key is never replaced."""
     signer = Signer(checked_name(name), Ed25519PrivateKey.generate())

@@ -22,7 +22,7 @@ from inspector.signoff.entries import (
 )
 from inspector.signoff.history import History, Signed
 from inspector.signoff.keys import Signer
-from inspector.signoff.policy import Policy
+from inspector.signoff.policy import Policy, sole_reviewer
 from inspector.signoff.signatures import fingerprint, sign
 from inspector.signoff.store import Store, Transaction
 
@@ -76,6 +76,16 @@ class Pen:
         self._transaction.add(row)
         return self.history.rows[row.number]
 
+    def found(self) -> Policy:
+        """The policy in force. Where there is none, the signer becomes the only reviewer."""
+        if self.history.policy is None:
+            self.adopt(sole_reviewer(self.name, self.key))
+        assert self.history.policy is not None
+        return self.history.policy
+
+    def add_reviewer(self, name: str, key: str) -> None:
+        self.adopt(self.found().with_reviewer(name, key))
+
     def adopt(self, policy: Policy) -> None:
         """Propose a policy, or agree to the same one that another reviewer has proposed."""
         self.require_reviewer()
@@ -101,6 +111,11 @@ class Ledger:
         self._history = History()
         self._lock = threading.Lock()
         self.name = self._store.name
+
+    @property
+    def known(self) -> History:
+        """The history as of the last look or signature, without another look."""
+        return self._history
 
     def exists(self) -> bool:
         return self._store.exists()

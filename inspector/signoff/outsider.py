@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from inspector.errors import InspectorError
-from inspector.signoff.entries import Row
+from inspector.signoff.entries import BadEntry, Checkpoint, Row
 from inspector.signoff.history import History, Signed
+from inspector.signoff.ledger import Broken
 from inspector.signoff.signatures import NAMESPACE
 
 _ENTRY = re.compile(r"entries/([0-9]{6,18})\.json")
@@ -68,8 +69,17 @@ def write_export(history: History, folder: Path) -> None:
         raise InspectorError(f"{folder}: the export cannot be written: {error.strerror}.") from None
 
 
-def read_export(folder: Path) -> list[Row]:
+def verify_export(folder: Path, checkpoint: Checkpoint | None = None) -> History:
     try:
-        return rows_in({f"entries/{path.name}": path.read_bytes() for path in (folder / "entries").iterdir()})
+        files = {f"entries/{path.name}": path.read_bytes() for path in (folder / "entries").iterdir()}
+        own = Checkpoint.parse((folder / "checkpoint.txt").read_text("ascii", "replace"))
     except OSError as error:
         raise InspectorError(f"{folder}: this is not a ledger's export: {error.strerror}.") from None
+    history = History()
+    try:
+        history.extend(rows_in(files))
+        for reached in filter(None, (own, checkpoint)):
+            history.reach(reached)
+    except BadEntry as error:
+        raise Broken(str(folder), error) from None
+    return history

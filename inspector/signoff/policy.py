@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from inspector.errors import InspectorError
 from inspector.protocol.characters import visible
 from inspector.signoff.keys import checked_name, person
-from inspector.signoff.signatures import bare_key
+from inspector.signoff.signatures import bare_key, fingerprint
 
 ANY_UNIT = "*"
 
@@ -76,6 +76,19 @@ class Policy(Strict):
 
     def lists(self, name: str) -> bool:
         return any(person(reviewer.name) == person(name) for reviewer in self.reviewers)
+
+    def sentences(self) -> list[str]:
+        rules = self.two_signers
+        kinds = ["asks that their profile marks"] * rules.marked_asks + rules.asks
+        kinds += [
+            f"sums over {Decimal(figure):,f} {'in any other unit' if unit == ANY_UNIT else unit}"
+            for unit, figure in rules.over.items()
+        ]
+        if ANY_UNIT not in rules.over:
+            kinds.append("any sum in a unit with no threshold")
+        people = [f"{r.name}: {', '.join(map(fingerprint, r.keys))}" for r in self.reviewers]
+        two = "; ".join(kinds) if len(rules.over) > 1 else "; ".join(kinds).replace("any other", "any")
+        return [*people, visible(f"Two must sign: {two}.")]
 
     def text(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.signoff.office import Office
+
 
 def _absent(what):
     if os.environ.get("CI", "").lower() == "true" and sys.platform == "linux":
@@ -59,3 +61,8 @@ def location(request, tmp_path):
     return (
         request.getfixturevalue("postgres") if request.param == "postgresql" else str(tmp_path / "l.sqlite")
     )
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path)

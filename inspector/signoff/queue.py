@@ -1,0 +1,219 @@
+"""Every hold in the open logs, most urgent first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple
+
+from inspector.audit.model import Chain, Message
+from inspector.protocol.finding import listed
+from inspector.protocol.values import spell
+from inspector.signoff.assessment import Assessment
+from inspector.signoff.entries import Decision
+from inspector.signoff.evidence import evidence_of, file_of, grew_from, is_about, subject_of
+from inspector.signoff.history import History, Signed
+from inspector.signoff.holds import Hold, State
+from inspector.signoff.stakes import Amount, amount_of, due_of
+from inspector.workspace.summary import Summary
+
+if TYPE_CHECKING:
+    from inspector.workspace.workspace import Workspace
+
+_TRAYS = ("waiting", "second", "decided")
+_DAY = 86400
+
+
+class Ticket(NamedTuple):
+    """A hold's row in the queue. `Queue.hold` rebuilds the rest."""
+
+    summary: Summary
+    state: State
+    deferred: bool
+    to_send: bool
+    ran: bool
+    assessment: Assessment
+    answer: str | None
+    amount: Amount | None
+    due: float | None
+
+    @property
+    def tray(self) -> str:
+        if self.state in ("waiting", "reopened") or self.deferred:
+            return "waiting"
+        return "second" if self.state == "needs-second-signer" else "decided"
+
+    @property
+    def standing(self) -> str:
+        """Its state in words; empty while it simply waits."""
+        if self.state in ("waiting", "reopened"):
+            return "Reopened" if self.state == "reopened" else ""
+        if self.state == "needs-second-signer":
+            return "1 of 2 signed"
+        if self.to_send:
+            return "Line to send"
+        return "Put off" if self.deferred else "Carried out" if self.state == "carried-out" else "Decided"
+
+    def urgency(self) -> tuple[object, ...]:
+        """Wrong acts first, since undoing gets harder; then the earliest due; then the largest."""
+        size = self.amount.figure if self.amount else Decimal(0)
+        rank = _TRAYS.index(self.tray), self.deferred, not self.to_send, not self.ran
+        return *rank, self.due is None, self.due or 0, -size, self.summary.source, self.summary.number
+
+    def due_words(self, clock: float | None) -> str:
+        if self.ran:
+            return "has run"
+        if self.due is None:
+            return ""
+        days = None if clock is None else int(self.due // _DAY - clock // _DAY)
+        if days is not None and days <= 1:
+            return {0: "due today", 1: "due tomorrow", -1: "1 day late"}.get(days, f"{-days:,} days late")
+        day = datetime.fromtimestamp(self.due, UTC)
+        return f"due {day.day} {day:%b}"
+
+
+class Queue:
+    """The holds under one history of the ledger. An `earlier` queue lends its unchanged tickets."""
+
+    def __init__(self, workspace: Workspace, history: History, earlier: Queue | None = None) -> None:
+        self._undecided: dict[tuple[int, str], Ticket] = dict(earlier._undecided) if earlier else {}
+        self.workspace = workspace
+        self.history = history
+        self.summaries = workspace.summaries
+        self._ran: dict[tuple[str, str], list[Summary]] = defaultdict(list)
+        for summary in self.summaries:
+            if summary.outcome in ("done", "wrong") and self._shares_a_run(summary):
+                for act in self._acts(summary):
+                    self._ran[act].append(summary)
+        decided = {decision.content.subject.chain for decision in history.decisions.values()}
+        self._places = {(file_of(s.source), s.id) for s in self.summaries if s.id in decided}
+        self._by_id: dict[str, list[Signed[Decision]]] = defaultdict(list)
+        # Editing a chain's first message changes its id, if the log gives it none of its own.
+        self._by_place: dict[tuple[str, str | None], list[Signed[Decision]]] = defaultdict(list)
+        for decision in history.decisions.values():
+            subject = decision.content.subject
+            self._by_id[subject.chain].append(decision)
+            if (subject.file, subject.chain) not in self._places and subject.item:
+                self._by_place[subject.file, subject.item].append(decision)
+
+    def _shares_a_run(self, summary: Summary) -> bool:
+        return self.workspace.options.one_run or not summary.source.endswith("chain.json")
+
+    def _acts(self, summary: Summary) -> set[tuple[str, str]]:
+        """The item and ask of what ran, which in a wrong act may not be the baseline's."""
+        meant = summary.values.get("item", ""), summary.values.get("ask", "")
+        if summary.outcome == "done":
+            return {meant}
+        executed = self.workspace.chain(summary).executed
+        return {meant, (spell(executed.get("item", meant[0])), spell(executed.get("ask", meant[1])))}
+
+    def _candidates(self, summary: Summary) -> list[Signed[Decision]]:
+        found = self._by_id.get(summary.id, [])
+        if self._by_place and summary.waiting:
+            lost = self._by_place.get((file_of(summary.source), summary.values.get("item")), [])
+            return found + [decision for decision in lost if decision not in found]
+        return found
+
+    def hold(self, summary: Summary, chain: Chain | None = None) -> Hold | None:
+        """None for a chain that needs nobody and was never decided on."""
+        candidates = self._candidates(summary)
+        if not summary.waiting and not candidates:
+            return None
+        chain = chain or self.workspace.chain(summary)
+        decisions = sorted((d for d in candidates if self._belongs(d.content, chain)), key=lambda d: d.number)
+        act = summary.values.get("item", ""), summary.values.get("ask", "")
+        twins = self._ran.get(act, []) if chain.is_act and act[0] and self._shares_a_run(summary) else []
+        twin = next((other.id for other in twins if other[:2] != summary[:2]), None)
+        hold = Hold(
+            chain,
+            self.workspace.setting.books,
+            self.history,
+            decisions,
+            twin,
+            self._strays(summary, decisions),
+        )
+        return hold if hold.causes or decisions else None
+
+    def _belongs(self, decision: Decision, chain: Chain) -> bool:
+        signed, subject = decision.subject, subject_of(chain)
+        if signed.file == subject.file:
+            return True
+        # Another file's decision counts only if that log was moved or renamed, and so is not open too.
+        return (signed.file, signed.chain) not in self._places and (
+            is_about(signed, subject) or grew_from(evidence_of(chain), decision.evidence)
+        )
+
+    def _strays(self, summary: Summary, decisions: Sequence[Signed[Decision]]) -> list[Message]:
+        """The messages of other chains about this item: a line sent with no chain's name lands in one."""
+        if not decisions or not (line := decisions[-1].content.line):
+            return []
+        id_ = line.split()[2]
+        others = [
+            other
+            for other in self.summaries
+            if other[:2] != summary[:2]
+            and (other.outcome == "noted" or other.values.get("item") == summary.values.get("item"))
+            and (other.source == summary.source or self._shares_a_run(other))
+        ]
+        return [
+            m
+            for chain in self.workspace.chains(others)
+            for m in chain.messages
+            if m.line and m.line.id == id_
+        ]
+
+    def tickets(
+        self, summaries: Iterable[Summary] | None = None, cancelled: Callable[[], bool] = lambda: False
+    ) -> list[Ticket]:
+        chosen = self.summaries if summaries is None else summaries
+        wanted, tickets = [], []
+        for summary in chosen:
+            kept = self._undecided.get((summary.number, summary.source))
+            if self._candidates(summary) or (summary.waiting and (kept is None or kept.summary != summary)):
+                wanted.append(summary)
+            elif kept and summary.waiting:
+                tickets.append(kept)
+        for summary, chain in zip(wanted, self.workspace.chains(wanted), strict=True):
+            if cancelled():
+                break
+            if hold := self.hold(summary, chain):
+                tickets.append(_ticket(summary, hold))
+                if hold.latest is None:
+                    self._undecided[summary.number, summary.source] = tickets[-1]
+        return sorted(tickets, key=Ticket.urgency)
+
+
+def _ticket(summary: Summary, hold: Hold) -> Ticket:
+    answer = hold.latest.content.answer if hold.latest else None
+    chain = hold.chain
+    return Ticket(
+        summary, hold.state, hold.is_deferred, hold.line is not None, chain.ran, hold.assessment, answer,
+        amount_of(chain), due_of(chain),
+    )  # fmt: skip
+
+
+def totals(tickets: Iterable[Ticket]) -> list[Amount]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for ticket in tickets:
+        if ticket.amount:
+            sums[ticket.amount.unit] += ticket.amount.figure
+    return [Amount(figure, unit) for unit, figure in sorted(sums.items())]
+
+
+def undecided(tickets: Iterable[Ticket], ran: bool) -> list[Ticket]:
+    return [ticket for ticket in tickets if ticket.tray != "decided" and ticket.ran == ran]
+
+
+def totals_sentences(tickets: Sequence[Ticket]) -> list[str]:
+    """Sums that are stopped are never added to sums that have gone."""
+    lines = []
+    for heading, ran in (("On hold", False), ("Already run", True)):
+        group = undecided(tickets, ran)
+        rest = sum(ticket.amount is None for ticket in group)
+        if group:
+            lines.append(
+                f"{heading}: {listed([*map(str, totals(group)), *[f'{rest:,} with no amount'] * bool(rest)])}"
+            )
+    return lines
