@@ -1,3 +1,209 @@
+"""`handover holds`, `sign` and `report`."""
+
+import json
+import sys
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from inspector.cli import ledger as ledger_verbs
+from inspector.cli import loading
+from inspector.cli.ledger import KeyOption, LedgerOption, NameOption, unlock
+from inspector.errors import InspectorError
+
+if TYPE_CHECKING:
+    from inspector.workspace.summary import Summary
+    from inspector.workspace.workspace import Workspace
+
 app = typer.Typer()
+
+
+class ListFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
+class ReportFormat(StrEnum):
+    html = "html"
+    csv = "csv"
+    xlsx = "xlsx"
+    pack = "pack"
+
+
+@app.command()
+def holds(
+    ctx: typer.Context,
+    paths: loading.Paths,
+    format_: Annotated[ListFormat, typer.Option("--format", help="How to print it.")] = ListFormat.text,
+    ledger: LedgerOption = None,
+    filter_: loading.Filter = None,
+    profile: loading.ProfileOption = None,
+    record: loading.Records = None,
+    master: loading.Masters = None,
+    column: loading.Columns = None,
+    day_first: loading.DayFirst = None,
+    documents: loading.Documents = None,
+    as_of: loading.AsOf = None,
+    one_run: loading.OneRun = False,
+    lines_are_record: loading.LinesAreRecord = False,
+    jobs: loading.Jobs = None,
+    no_cache: loading.NoCache = False,
+) -> None:
+    """List what needs a person, most urgent first, with any decisions made on it."""
+    from inspector.reports.holds import hold_json, hold_text
+    from inspector.signoff.ledger import Ledger
+    from inspector.signoff.queue import Queue, totals, totals_sentences, undecided
+
+    history = Ledger(ledger).verify()
+    with loading.open_logs(paths, ctx.params) as workspace:
+        queue = Queue(workspace, history)
+        tickets = queue.tickets(_chosen(workspace, filter_, None))
+        found = filter(None, (queue.hold(ticket.summary) for ticket in tickets))
+        if format_ is ListFormat.json:
+            document = {
+                "schema": 1,
+                "holds": [hold_json(hold) for hold in found],
+                "totals": {
+                    name: {unit: f"{figure:f}" for figure, unit in totals(undecided(tickets, ran))}
+                    for name, ran in (("on_hold", False), ("already_run", True))
+                },
+                "checkpoint": history.checkpoint and str(history.checkpoint),
+                "unread": [
+                    {"source": u.source, "line": u.line, "reason": u.reason} for u in workspace.unread
+                ],
+            }
+            print(json.dumps(document, indent=1))
+        else:
+            for hold in found:
+                print(*hold_text(hold), "", sep="\n")
+            print(*(totals_sentences(tickets) or ["Nothing is waiting."]), sep="\n")
+            if history.checkpoint:
+                print(f"Checkpoint: {history.checkpoint}")
+        _finish(workspace)
+
+
+@app.command()
+def sign(
+    ctx: typer.Context,
+    paths: loading.Paths,
+    chain: Annotated[str, typer.Option(metavar="ID", help="The chain's id, as `holds` lists it.")],
+    decision: Annotated[str, typer.Option(metavar="CODE", help="One of the profile's answers.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why you decide so.")],
+    key: KeyOption,
+    acknowledge: Annotated[
+        bool, typer.Option("--acknowledge", help="Go ahead though values differ or are unverified.")
+    ] = False,
+    evidence: Annotated[
+        str | None,
+        typer.Option(metavar="SHA256", help="Sign only if the evidence is still what `holds` showed."),
+    ] = None,
+    name: NameOption = None,
+    ledger: LedgerOption = None,
+    filter_: loading.Filter = None,
+    profile: loading.ProfileOption = None,
+    record: loading.Records = None,
+    master: loading.Masters = None,
+    column: loading.Columns = None,
+    day_first: loading.DayFirst = None,
+    documents: loading.Documents = None,
+    as_of: loading.AsOf = None,
+    one_run: loading.OneRun = False,
+    lines_are_record: loading.LinesAreRecord = False,
+) -> None:
+    """Sign a decision on a hold, or second one. Prints the line to send once the decision is complete."""
+    from inspector.protocol.characters import visible
+    from inspector.signoff.evidence import evidence_of
+    from inspector.signoff.ledger import Ledger
+    from inspector.signoff.signing import decide
+
+    signer, book = unlock(key, name), Ledger(ledger)
+    with loading.open_logs(paths, ctx.params) as workspace:
+        (summary,) = _chosen(workspace, filter_, chain)
+        if lost := next((unread for unread in workspace.unread if unread.whole), None):
+            raise InspectorError(visible(f"Nothing is signed while a log cannot be read: {lost}"))
+        if evidence and evidence_of(workspace.chain(summary)).fingerprint() != evidence.lower():
+            raise InspectorError("The evidence is no longer what --evidence names. Look at the hold again.")
+        hold = decide(book, workspace, summary, signer, decision, reason, acknowledge)
+    last = hold.signatures[-1]
+    print(visible(f"Entry {last.number}, by {last.body.signer}: {last.body.meaning}"), file=sys.stderr)
+    if hold.state == "needs-second-signer":
+        print("It needs a second reviewer's signature before there is a line to send.", file=sys.stderr)
+    elif hold.line:
+        print(hold.line)
+    else:
+        choice = next(c for c in hold.choices if c.code.casefold() == decision.casefold())
+        print(hold.outgoing(choice).sentence, file=sys.stderr)
+    print(f"Checkpoint: {hold.history.checkpoint}", file=sys.stderr)
+
+
+@app.command()
+def report(
+    ctx: typer.Context,
+    paths: loading.Paths,
+    format_: Annotated[
+        ReportFormat, typer.Option("--format", help="pack is one hold's evidence, as a zip.")
+    ] = ReportFormat.html,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
+    chain: Annotated[str | None, typer.Option(metavar="ID", help="Only this chain.")] = None,
+    by: Annotated[str, typer.Option(metavar="TAG", help="How the overview groups the chains.")] = "form",
+    ledger: LedgerOption = None,
+    filter_: loading.Filter = None,
+    profile: loading.ProfileOption = None,
+    record: loading.Records = None,
+    master: loading.Masters = None,
+    column: loading.Columns = None,
+    day_first: loading.DayFirst = None,
+    documents: loading.Documents = None,
+    as_of: loading.AsOf = None,
+    one_run: loading.OneRun = False,
+    lines_are_record: loading.LinesAreRecord = False,
+    jobs: loading.Jobs = None,
+    no_cache: loading.NoCache = False,
+) -> None:
+    """Write a report with the ledger's decisions in it, or a hold's evidence pack."""
+    from inspector.reports.export import saving, write_report
+    from inspector.reports.pack import write_pack
+    from inspector.reports.report import Report
+    from inspector.signoff.ledger import Ledger
+
+    if output is None and format_ in (ReportFormat.xlsx, ReportFormat.pack) and sys.stdout.isatty():
+        raise InspectorError(f"A terminal cannot show {format_}. Name a file with -o.")
+    book = Ledger(ledger)
+    with loading.open_logs(paths, ctx.params) as workspace:
+        summaries, query = _chosen(workspace, filter_, chain), None if chain else filter_
+        with saving(output, workspace, book) if output else nullcontext(sys.stdout.buffer) as out:
+            if format_ is ReportFormat.pack:
+                write_pack(Report(workspace, summaries, query, book), out)
+            else:
+                write_report(workspace, summaries, format_, out, query, book, by)
+        _finish(workspace)
+
+
+def _chosen(workspace: "Workspace", query: str | None, chain: str | None) -> list["Summary"]:
+    from inspector.protocol.characters import visible
+    from inspector.workspace.query import select
+
+    for unread in workspace.unread:
+        print(f"Not read: {visible(str(unread))}", file=sys.stderr)
+    if not workspace.summaries:
+        raise InspectorError("There are no chains in these logs.")
+    found = [summary for summary in select(workspace.summaries, query or "") if chain in (None, summary.id)]
+    if chain is not None and not found:
+        raise InspectorError(visible(f"No chain has the id '{chain}'. `handover holds` lists the ids."))
+    if chain is not None and found[1:]:
+        places = ", ".join(summary.source for summary in found)
+        raise InspectorError(
+            visible(f"'{chain}' names a chain in each of {places}. Add --filter source:NAME.")
+        )
+    return found
+
+
+def _finish(workspace: "Workspace") -> None:
+    if any(unread.whole for unread in workspace.unread):
+        raise typer.Exit(2)
+
+
+app.add_typer(ledger_verbs.app)

@@ -1,0 +1,68 @@
+"""A hold as JSON and as lines of text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from inspector.protocol.characters import visible
+from inspector.protocol.clock import iso_time
+from inspector.signoff.holds import Hold
+from inspector.signoff.stakes import amount_of, due_of
+
+_COLUMNS = ("approved", "handed_over", "read_back", "executed")
+
+
+def hold_json(hold: Hold) -> dict[str, Any]:
+    chain, assessment, latest = hold.chain, hold.assessment, hold.latest
+    amount, due = amount_of(chain), due_of(chain)
+    return {
+        "chain": chain.id,
+        "source": chain.source,
+        "state": hold.state,
+        "outcome": chain.outcome,
+        "causes": list(dict.fromkeys(cause.kind for cause in hold.causes)),
+        "would": hold.would,
+        "why": hold.why,
+        "hop": hold.hop.number if hold.hop else None,
+        "has_run": hold.has_run,
+        "assessment": {
+            "level": assessment.level,
+            "against": assessment.against,
+            "sentence": assessment.sentence,
+            "details": list(assessment.details),
+        },
+        "cautions": hold.cautions,
+        "amount": amount and {"figure": f"{amount.figure:f}", "unit": amount.unit},
+        "due": due and iso_time(due),
+        "values": {
+            row.slot: {
+                name: {"state": c.state, "text": c.text} for name, c in zip(_COLUMNS, row.cells, strict=True)
+            }
+            for row in hold.values.rows
+        },
+        "choices": [choice.code for choice in hold.choices],
+        "signers_needed": hold.signers_needed,
+        "evidence_sha256": hold.evidence.fingerprint(),
+        "decision": latest
+        and {
+            "entry": latest.number,
+            "answer": latest.content.answer,
+            "reason": latest.content.reason,
+            "acknowledged": latest.content.acknowledged,
+            "signers": [signature.body.signer for signature in hold.signatures],
+        },
+        "changes": hold.changes,
+        "line": hold.line,
+    }
+
+
+def hold_text(hold: Hold) -> Iterator[str]:
+    yield visible(f"{hold.chain.id}  [{hold.state}]  {hold.would}")
+    details = [hold.place, hold.why + f" “{hold.quote}”" * bool(hold.quote), hold.assessment.sentence]
+    details += [f"  {detail}" for detail in hold.assessment.details]
+    details += [*hold.cautions, *(f"Reopened: {change}" for change in hold.changes)]
+    if hold.latest:
+        signers = " and ".join(signature.body.signer for signature in hold.signatures)
+        details.append(f"{hold.latest.content.answer} in entry {hold.latest.number}, signed by {signers}.")
+    if hold.line:
+        details.append(f"Send: {hold.line}")
+    yield from (f"    {visible(detail)}" for detail in details)

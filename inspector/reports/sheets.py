@@ -1,0 +1,162 @@
+"""A report as rows, written to CSV or XLSX so that no text becomes a formula, a number or a date."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+from inspector.audit.captions import ROLE_NAMES
+from inspector.audit.matrix import Matrix
+from inspector.protocol.characters import visible
+from inspector.protocol.values import spell
+from inspector.reports.report import Case, Report
+from inspector.workspace.tables import tabulate
+
+Field = str | int | float | None
+SECTIONS = {
+    "about": ("name", "value"),
+    "chains": ("chain", "source", "outcome", "standing", "title", "text"),
+    "holds": ("chain", "standing", "assessment", "text", "value"),
+    "findings": (
+        "chain", "source", "line", "hop", "agent", "code", "severity", "kind", "slot", "expected", "found",
+        "text",
+    ),
+    "matrix": ("chain", "slot", "name", "standing", "value"),
+    "timeline": ("chain", "line", "hop", "time", "agent", "to", "kind", "standing", "text"),
+    "decisions": ("chain", "entry", "time", "signer", "key", "meaning", "text", "standing", "sha256"),
+    "sources": ("source", "sha256"),
+    "unread": ("source", "line", "text"),
+}  # fmt: skip
+_CELL_LIMIT = 32_767
+_ROW_LIMIT = 1_048_576
+# A formula's first character; then what a spreadsheet would shorten, round, or take for a date.
+_MISREAD = re.compile(r"\s*(?:[=+\-@'＝＋－＠]|(?:0\d+|\d{12,}|[\d.]+[eE][+-]?\d+|\d+(?:[-/]\d+){1,2})\s*$)")
+_XML_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def _rows(report: Report, format_: str) -> Iterator[tuple[str, Sequence[Field]]]:
+    for warning in report.warnings():
+        yield "about", ("Warning", warning)
+    for fact in report.facts(format_):
+        yield "about", fact
+    for case in report.cases():
+        yield from _case_rows(case)
+    for source in report.sources.items():
+        yield "sources", source
+    for unread in report.workspace.unread:
+        yield "unread", (unread.source, unread.line, unread.reason)
+
+
+def _case_rows(case: Case) -> Iterator[tuple[str, Sequence[Field]]]:
+    summary, chain, hold, signatures = case
+    id_ = chain.id
+    yield "chains", (id_, chain.source, chain.outcome, summary.standing, summary.title, summary.headline)
+    if hold:
+        assessment = hold.assessment
+        text = " ".join([hold.why, assessment.sentence, *assessment.details, *hold.changes])
+        yield "holds", (id_, hold.state, assessment.heading, text, hold.line)
+    for f in chain.findings:
+        place = id_, f.source, f.line, f.hop, f.agent
+        yield "findings", (*place, f.code, f.severity, f.kind, f.slot, f.expected, f.found, f.message)
+    matrix = Matrix(chain)
+    for slot in matrix.slots:
+        for column in matrix.columns:
+            if (cell := matrix.cell(slot, column)).state != "blank":
+                held = column.message.values if column.message else chain.baseline
+                held = chain.executed if column.kind == "executed" else held
+                yield "matrix", (id_, slot, column.heading, cell.state, spell(held.get(slot, cell.text)))
+    for m in chain.messages:
+        route = m.entry.line, m.hop.number if m.hop else None, m.entry.when, m.sender, m.receiver
+        sent = "delivered" if m.entry.delivered else "not delivered"
+        yield "timeline", (id_, *route, ROLE_NAMES[m.role], sent, m.entry.text)
+    for signature in signatures:
+        yield "decisions", (id_, *signature)
+
+
+def _guarded(value: Field) -> Field:
+    if not isinstance(value, str):
+        return value
+    text = visible(value, keep="\n")
+    return f"'{text}" if _MISREAD.match(text) else text
+
+
+def write_csv(report: Report, out: BinaryIO) -> None:
+    """One table, whose first column says what each row is."""
+    columns = ["section", *dict.fromkeys(name for names in SECTIONS.values() for name in names)]
+    # The byte order mark is what makes Excel read UTF-8.
+    text = io.TextIOWrapper(out, "utf-8-sig", newline="")
+    try:
+        writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writeheader()
+        for section, row in _rows(report, "csv"):
+            writer.writerow(
+                {"section": section, **dict(zip(SECTIONS[section], map(_guarded, row), strict=True))}
+            )
+        overview = report.overview()
+        for table in tabulate(overview) if overview else ():
+            headings, *rows = table.plain()
+            for name, *values in rows:
+                for heading, value in zip(headings[1:], values, strict=True):
+                    cells = {"title": table.title, "name": name, "kind": heading, "value": value}
+                    writer.writerow({"section": "overview", **{k: _guarded(v) for k, v in cells.items()}})
+    finally:
+        text.detach()
+
+
+class _Sheet:
+    """A worksheet of text and numbers only, which runs on to another when it is full."""
+
+    def __init__(self, book: Any, title: str, headings: Sequence[Field]) -> None:
+        self._book, self._title, self._headings, self._parts = book, title, headings, 0
+        self._start()
+
+    def _start(self) -> None:
+        from openpyxl.styles import Font
+        from openpyxl.utils import get_column_letter
+
+        self._parts += 1
+        self._sheet = self._book.create_sheet(self._title + f" {self._parts}" * (self._parts > 1))
+        self._sheet.freeze_panes = "A2"
+        for at, heading in enumerate(self._headings, 1):
+            wide = str(heading).lower() in ("text", "value", "sha256", "source", "meaning", "title")
+            self._sheet.column_dimensions[get_column_letter(at)].width = 70 if wide else 24 if at == 1 else 16
+        cells = [self._cell(str(heading)) for heading in self._headings]
+        for cell in cells:
+            cell.font = Font(bold=True)
+        self._sheet.append(cells)
+        self._count = 1
+
+    def _cell(self, value: Field) -> Any:
+        from openpyxl.cell import WriteOnlyCell
+
+        if not isinstance(value, str):
+            return value
+        text = _XML_ESCAPE.sub("_x005F_", visible(value, keep="\n"))
+        if len(text) > _CELL_LIMIT:
+            text = f"{text[: _CELL_LIMIT - 60]}… [cut here: a cell holds no more]"
+        cell = WriteOnlyCell(self._sheet, text)
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    def append(self, row: Sequence[Field]) -> None:
+        if self._count == _ROW_LIMIT:
+            self._start()
+        self._sheet.append([self._cell(value) for value in row])
+        self._count += 1
+
+
+def write_xlsx(report: Report, out: BinaryIO) -> None:
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheets = {name: _Sheet(book, name.capitalize(), headings) for name, headings in SECTIONS.items()}
+    for section, row in _rows(report, "xlsx"):
+        sheets[section].append(row)
+    overview = report.overview()
+    for table in tabulate(overview) if overview else ():
+        headings, *rows = table.plain()
+        sheet = _Sheet(book, f"Overview of {table.key}", headings)
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
