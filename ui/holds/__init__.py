@@ -1,0 +1,1 @@
+"""The Holds screen: the queue, one hold, and the decision on it."""

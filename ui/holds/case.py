@@ -1,0 +1,79 @@
+"""The middle pane: what would happen, why it stopped, the values and the history."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from inspector.protocol.clock import iso_time
+from inspector.protocol.finding import counted
+from ui.holds.values import ValuesView
+from ui.widgets.badge import Badge
+from ui.widgets.controls import button
+from ui.widgets.layout import Card, Pane, Part, row
+from ui.widgets.text import Label, Section
+
+if TYPE_CHECKING:
+    from inspector.signoff.holds import Hold
+
+_MOST = 12  # sentences or messages in one card; the timeline has the rest
+
+
+def case_pane(hold: Hold, show_timeline: Callable[[], object]) -> Pane:
+    parts: list[Part] = [Label(hold.would, "title"), Label(hold.place, "muted")]
+    if hold.changes:
+        heading = Label("Reopened: the last decision no longer stands", "heading", tone="warn")
+        parts.append(Card(heading, *_sentences(hold.changes), tone="warn"))
+    parts += [Section("Why it needs you"), Card(*_reasons(hold), margin=12)]
+    if hold.cautions:
+        parts.append(
+            Card(Label("Before you sign", "heading", tone="bad"), *_sentences(hold.cautions), tone="bad")
+        )
+    if (table := hold.values).rows:
+        parts += [Section("The values"), ValuesView(table)]
+        if hold.chain.record:
+            parts.append(Label(f"Approval: {Path(hold.chain.record.origin).name}", "muted"))
+    timeline = button("Show in timeline", show_timeline, "link")
+    parts += [row(Section("History"), None, timeline), Card(_history(hold), margin=12)]
+    return Pane(*parts, None, role="canvas", margin=18)
+
+
+def _sentences(texts: list[str] | tuple[str, ...], role: str | None = None) -> Iterator[QWidget]:
+    yield from (Label(text, role) for text in texts[:_MOST])
+    if texts[_MOST:]:
+        yield Label(f"And {len(texts) - _MOST:,} more, which the timeline shows.", "muted")
+
+
+def _reasons(hold: Hold) -> Iterator[Part]:
+    assessment = hold.assessment
+    yield row(Badge(assessment.heading, *assessment.look), None)
+    if assessment.level == "match":
+        yield Label(assessment.sentence, "heading")
+    yield from _sentences(assessment.details[:1], "heading")
+    yield from _sentences(assessment.details[1:])
+    yield Label(hold.why)
+    if hold.quote:
+        yield Label(f"“{hold.quote}”")
+    yield from _sentences(hold.slips, "muted")
+
+
+def _history(hold: Hold) -> QGridLayout:
+    from inspector.signoff.story import tell
+
+    grid, messages = QGridLayout(), hold.chain.messages
+    grid.setVerticalSpacing(3)
+    grid.setColumnStretch(2, 1)
+    if earlier := len(messages[:-_MOST]):
+        grid.addWidget(Label(counted(earlier, "earlier message"), "muted"), 0, 1)
+    for at, message in enumerate(messages[-_MOST:], 1):
+        words, faults = tell(hold.chain, message)
+        time = message.entry.time
+        grid.addWidget(
+            Label(f"{message.at + 1}." if time is None else iso_time(time)[11:16], "muted", wrap=False), at, 0
+        )
+        grid.addWidget(Label(words, wrap=len(words) > 60), at, 1)
+        grid.addWidget(Label(faults, tone="bad"), at, 2)
+    return grid

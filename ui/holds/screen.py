@@ -1,0 +1,309 @@
+"""The Holds screen."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from ui.actions import Action
+from ui.holds.case import case_pane
+from ui.holds.decision import DecisionPane
+from ui.holds.desk import desk_of
+from ui.holds.queue import TRAYS, Key, QueuePane, key_of
+from ui.jobs import Job
+from ui.screen import Screen
+from ui.session import Session
+from ui.widgets.controls import EmptyState, button
+from ui.widgets.layout import column, scrolling, splitter
+
+if TYPE_CHECKING:
+    from inspector.signoff.holds import Hold
+    from inspector.signoff.queue import Queue, Ticket
+    from inspector.workspace.summary import Summary
+
+_CATCH_UP_MS = 15_000
+_DRAFTS = "holds.reasons"
+_EMPTY_TRAYS = {
+    "waiting": ("Nothing is waiting", "Every hold in these logs has a decision."),
+    "second": (
+        "Nothing needs a second signer",
+        "A hold comes here when one of its two reviewers has signed.",
+    ),
+    "decided": ("Nothing has been decided yet", "Choose a hold under Waiting, and sign a decision on it."),
+}
+
+
+class HoldsScreen(Screen):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session, parent)
+        self.desk = desk_of(session)
+        self.hold: Hold | None = None
+        self._ticket: Ticket | None = None
+        self._queue: Queue | None = None
+        self._wanted: Key | None = None
+        self._job: Job | None = None
+        self._stale = False
+        stored: dict[str, object] = session.settings.get(_DRAFTS, {})
+        self._reasons = {name: text for name, text in stored.items() if isinstance(text, str)}
+
+        self.list = QueuePane()
+        self.case = scrolling(QWidget())
+        self.decision = DecisionPane(self.desk, {action.id: action.run for action in self.commands()})
+        self._form = scrolling(self.decision)
+        self._form.setMinimumWidth(self.decision.minimumWidth() + 12)
+        self._samples = button("Open the samples", session.open_samples)
+        self.empty = EmptyState("", "", self._samples)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(splitter("case", (self.case, 598), (self._form, 360), stretch=0))
+        self.setLayout(column(splitter("queue", (self.list, 322), (self._pages, 958))))
+
+        self.list.picked.connect(self._show)
+        self.list.table.activated.connect(self.decision.focus_choices)
+        self.decision.sign_requested.connect(self._sign)
+        self.decision.reason.textChanged.connect(self._keep_reason)
+        session.opened.connect(self._forget)
+        for signal in (session.loaded, session.summaries_changed, session.ledger_changed):
+            signal.connect(self._rebuild)
+        session.theme_changed.connect(self._draw_case)
+        session.hold_requested.connect(self._go_to)
+        timer = QTimer(self, interval=_CATCH_UP_MS)
+        timer.timeout.connect(self._catch_up)
+        timer.start()
+        self._forget()
+        self._rebuild()
+
+    def commands(self) -> list[Action]:
+        def has_hold() -> bool:
+            return self.hold is not None
+
+        def has_line() -> bool:
+            return bool(self.hold and self.hold.line)
+
+        def is_signed() -> bool:
+            return bool(self.hold and self.hold.latest)
+
+        trays = [
+            Action(
+                f"tray-{tray}", f"Show {name.lower()}", partial(self._open_tray, tray), "Holds", f"Alt+{at}"
+            )
+            for at, (tray, name) in enumerate(TRAYS.items(), 1)
+        ]
+        return [
+            *trays,
+            Action("next-hold", "Next hold", self._next, "Holds", "Ctrl+N"),
+            Action("hold-timeline", "Show in timeline", self._show_timeline, "Holds", "Ctrl+T", has_hold),
+            Action(
+                "decide",
+                "Go to the decision",
+                lambda: self.decision.focus_choices(),
+                "Holds",
+                "Ctrl+D",
+                has_hold,
+                divided=True,
+            ),
+            Action("sign", "Sign decision", self._sign, "Holds", "Ctrl+Return; Ctrl+Enter", has_hold),
+            Action(
+                "copy-line",
+                "Copy the line to send",
+                lambda: self.decision.copy_line(),
+                "Holds",
+                "Ctrl+Shift+C",
+                has_line,
+            ),
+            Action("pack", "Save an evidence pack…", self._save_pack, "Holds", "Ctrl+Shift+E", is_signed),
+            Action("export-holds", "Export a report on this list…", self._export_list, "Holds", "", has_hold),
+            Action(
+                "switch-signer",
+                "Change signer…",
+                partial(self.desk.switch_signer, self),
+                "Holds",
+                "Ctrl+U",
+                divided=True,
+            ),
+            Action("reviewers", "Reviewers and policy…", self._open_reviewers, "Holds", "Ctrl+Shift+U"),
+            Action("verify", "Verify the ledger", self.desk.verify, "Holds"),
+            Action("choose-ledger", "Use another ledger file…", self._choose_ledger, "Holds"),
+        ]
+
+    def activate(self) -> None:
+        self.list.table.setFocus()
+        self.desk.catch_up()
+
+    def export(self) -> None:
+        from ui.export import export_report
+
+        export_report(self.session, [self._ticket.summary] if self._ticket else self.session.matching, self)
+
+    def save_work(self) -> None:
+        if self._reasons != self.session.settings.get(_DRAFTS, {}):
+            self.session.settings.set(_DRAFTS, dict(self._reasons))
+
+    def _catch_up(self) -> None:
+        if self.isVisible():
+            self.desk.catch_up()
+
+    def _forget(self) -> None:
+        if self._job:
+            self._job.cancel()
+        wanted = self._wanted if self.session.reloaded else None
+        self._job, self._queue, self.list.tray = None, None, "waiting"
+        self.list.fill([], [], None, None)
+        self._wanted = wanted
+        self.session.hold_count_changed.emit(0)
+
+    def _rebuild(self) -> None:
+        workspace, history, previous = self.session.workspace, self.desk.history, self._queue
+        if workspace is None or self.session.loading or (history is None and not self.desk.fault):
+            return
+        self._stale = self._job is not None
+        if self._stale:
+            return
+
+        def build(job: Job) -> tuple[Queue, list[Ticket], list[str]]:
+            from inspector.signoff.history import History
+            from inspector.signoff.queue import Queue, totals_sentences
+
+            queue = Queue(workspace, history or History(), previous)
+            tickets = queue.tickets(cancelled=job.cancelled)
+            return queue, tickets, totals_sentences(tickets)
+
+        self._job = self.session.jobs.start(build, self._built, self._not_built)
+
+    def _built(self, result: tuple[Queue, list[Ticket], list[str]]) -> None:
+        self._job, (self._queue, tickets, totals) = None, result
+        workspace = self._queue.workspace
+        clock = workspace.clock if workspace.options.as_of is None else workspace.options.as_of
+        self.list.fill(tickets, totals, clock, self._wanted)
+        self.session.hold_count_changed.emit(sum(ticket.tray != "decided" for ticket in tickets))
+        if self._stale:
+            self._rebuild()
+
+    def _not_built(self, reason: str) -> None:
+        self._forget()
+        self.empty.set("The holds cannot be listed", reason)
+
+    def _show(self, ticket: Ticket | None) -> None:
+        before, self._ticket = self.hold, ticket
+        self.hold = self._queue.hold(ticket.summary) if ticket and self._queue else None
+        self._pages.setCurrentIndex(self.hold is not None)
+        if ticket is None or self.hold is None:
+            self._wanted = None
+            self._samples.setVisible(self.session.workspace is None)
+            self.empty.set(*self._why_empty())
+            return
+        moved, self._wanted = self._wanted != key_of(ticket), key_of(ticket)
+        if moved:
+            self.decision.show_problem("")
+        self.decision.show_hold(self.hold, self._reasons.get(_draft_name(ticket), ""))
+        if moved or before is None or (before.view, before.changes) != (self.hold.view, self.hold.changes):
+            self._draw_case()
+            self._form.verticalScrollBar().setValue(0)
+
+    def _why_empty(self) -> tuple[str, str]:
+        if self.session.workspace is None:
+            return "No logs are open", "Open logs, and whatever in them needs a person is listed here."
+        if self._queue is None:
+            return "Looking for holds…", "They are listed once the logs are read and the ledger is verified."
+        if self.session.failure or not self.session.workspace.complete:
+            return "The logs are not fully loaded", self.session.failure or "Reload them to see every hold."
+        if not self.list.tickets:
+            return "Nothing needs a person", "No chain in these logs is held, stalled, asking or wrong."
+        return _EMPTY_TRAYS[self.list.tray]
+
+    def _draw_case(self) -> None:
+        if self.hold:
+            self.case.setWidget(case_pane(self.hold, self._show_timeline))
+
+    def _go_to(self, summary: Summary) -> None:
+        self.list.select((summary.source, summary.id))
+        if self._queue is None:
+            self._wanted = summary.source, summary.id
+
+    def _open_tray(self, tray: str) -> None:
+        self.list.show_tray(tray)
+        self.list.table.setFocus()
+
+    def _next(self) -> None:
+        waiting = [ticket for ticket in self.list.tickets if ticket.tray == "waiting"]
+        at = waiting.index(self._ticket) + 1 if self._ticket in waiting else 0
+        self.list.show_tray("waiting", waiting[at % len(waiting)] if waiting else None)
+        self.list.table.setFocus()
+
+    def _show_timeline(self) -> None:
+        if self._ticket and self.hold:
+            self.session.show_chain(
+                self._ticket.summary, self.hold.cause.message.at if self.hold.cause else None
+            )
+
+    def _keep_reason(self) -> None:
+        if self._ticket:
+            self._reasons.pop(name := _draft_name(self._ticket), None)
+            if text := self.decision.reason.toPlainText():
+                self._reasons[name] = text
+
+    def _sign(self) -> None:
+        from inspector.signoff.signing import decide, obstacle
+
+        form, hold, ticket, workspace = self.decision, self.hold, self._ticket, self.session.workspace
+        if not (hold and ticket and workspace) or form.is_signing:
+            return
+        choice, reason, known = form.choice, form.reason.toPlainText(), form.acknowledgement.isChecked()
+        if (problem := obstacle(hold, choice, reason, known)) or choice is None:
+            form.show_problem(problem or "")
+            return
+        self.desk.sign(
+            self,
+            lambda ledger, signer: decide(
+                ledger, workspace, ticket.summary, signer, choice.code, reason, known, hold
+            ),
+            partial(self._signed, ticket),
+            self._refused,
+            form.show_signing,
+        )
+
+    def _refused(self, reason: str) -> None:
+        self.decision.show_problem(f"Not signed. {reason} Your reason is kept.")
+        self._form.ensureWidgetVisible(self.decision.problem)
+
+    def _signed(self, ticket: Ticket, hold: Hold) -> None:
+        self._reasons.pop(_draft_name(ticket), None)
+        self.save_work()
+        self.decision.show_problem("")
+        if self._ticket and key_of(self._ticket) == key_of(ticket):
+            self.decision.reason.clear()
+        waits = " A second reviewer must sign too." if hold.state == "needs-second-signer" else ""
+        self.session.announce(f"Signed, as entry {hold.history.count} in the ledger.{waits}", "good")
+
+    def _save_pack(self) -> None:
+        from ui.export import export_pack
+
+        if self._ticket:
+            export_pack(self.session, self._ticket.summary, self)
+
+    def _export_list(self) -> None:
+        from ui.export import export_report
+
+        export_report(self.session, [ticket.summary for ticket in self.list.shown], self)
+
+    def _open_reviewers(self) -> None:
+        from ui.holds.reviewers import ReviewersDialog
+
+        ReviewersDialog(self.session, self).open()
+
+    def _choose_ledger(self) -> None:
+        keep = QFileDialog.Option.DontConfirmOverwrite
+        name, _ = QFileDialog.getSaveFileName(
+            self, "Choose or name a ledger", "", "Ledgers (*.sqlite)", options=keep
+        )
+        if name:
+            self.session.ledger = str(Path(name))
+            self.session.ledger_changed.emit()
+
+
+def _draft_name(ticket: Ticket) -> str:
+    return " ".join(key_of(ticket))
