@@ -33,9 +33,12 @@ def check(file: Annotated[Path, typer.Argument(help="A profile's JSON file.")]) 
 @_profile.command()
 def schema() -> None:
     """Print the JSON Schema of a profile file, for editors."""
-    from inspector.folders import bundled
+    import json
 
-    print((bundled("resources") / "profile.schema.json").read_text(encoding="utf-8"), end="")
+    from inspector.protocol.schema import ProfileFile
+
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps({**dialect, **ProfileFile.model_json_schema(), "title": "RW1 profile"}, indent=2))
 
 
 @app.command()

@@ -80,7 +80,7 @@ def chain_of(profile: Profile, rehearsal: Rehearsal) -> Chain:
     values = {
         key: profile.decoders[key](v)[0] if key in profile.decoders else v for key, v in case.values.items()
     }
-    books = Books([Record({"ask": case.ask, **values}, "the drill's record")])
+    books = Books([Record({"ask": case.ask, "to": case.route[1], **values}, "the drill's record")])
     name = f"Drill, {fault.title.lower()} in {fault.slot}" if fault else "Drill, clean"
     entries = [entry._replace(chain=name) for entry in rehearsal.entries]
     return audit_entries(entries, Setting(Catalog([profile]), profile, books), "Drill")[0]

@@ -123,6 +123,8 @@ class Exchange:
         key = tuple(each and (each.text, each.profile) for each in (line, ho, rb))
         verdicts, remarks = self._once(key, lambda: self._judgement(line, ho, rb))
         checked.verdicts, checked.remarks = verdicts, [*remarks, *_naming(line, named)]
+        if line.type == "AN" and (answered := named.get(line.word("re"))):
+            checked.remarks.extend(_confirmation(line, answered))
 
     def _judgement(self, line: Line, ho: Line | None, rb: Line | None) -> _Judgement:
         findings = cautions(line)
@@ -225,6 +227,14 @@ def _remark(line: Line, finding: Finding) -> Remark:
     span = finding.span or (finding.slot and line.value_span(finding.slot)) or _head(line)
     key = "h" if finding.code == "digest" else finding.slot
     return Remark(finding.code, finding.severity, finding.message, span, key, finding.expected)
+
+
+def _confirmation(line: Line, answered: Checked) -> list[Remark]:
+    proceeds = line.profile.guide.meaning(line.word("val")) == "proceed"
+    if not (proceeds and answered.line.type == "RB" and answered.state == "fail"):
+        return []
+    message = f"This confirms the readback on line {answered.row + 1}, which fails."
+    return [Remark("confirmation", "error", message, line.value_span("val") or _head(line), "val", "N")]
 
 
 def _naming(line: Line, named: Mapping[str | None, Checked]) -> list[Remark]:

@@ -145,7 +145,8 @@ def another(profile: Profile, key: str, value: str, rng: Random) -> str | None:
     if key == "item":
         return f"{value.partition(':')[0]}:X{rng.randrange(10_000, 100_000)}"
     if codes := codes_for(profile, key):
-        others = [code for code in codes if code != value]
+        stops = [code for code in profile.guide.slot(key).stops if not profile.decoders[key](code)[1]]
+        others = [code for code in codes if code != value] or [code for code in stops if code != value]
         return rng.choice(others) if others else None
     tries = (invent_value(profile, key, rng) for _ in range(40))
     return next((other for other in tries if other != value), None)

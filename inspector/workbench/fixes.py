@@ -40,7 +40,11 @@ def _near(word: str, known: Iterable[str]) -> list[str]:
     folded = {name.casefold(): name for name in known}
     if word.casefold() in folded:
         return [folded[word.casefold()]]
-    return [folded[name] for name in difflib.get_close_matches(word.casefold()[:80], folded, 2, 0.5)]
+    near = difflib.get_close_matches(word.casefold()[:80], folded, 4, 0.5)
+    near.sort(
+        key=lambda name: sorted(name) != sorted(word.casefold())
+    )  # swapped letters are the likeliest slip
+    return [folded[name] for name in near[:2]]
 
 
 def _repairs(checked: Checked, remark: Remark, exchange: Sequence[Checked]) -> Iterator[tuple[str, str]]:

@@ -38,7 +38,7 @@ class Cost:
 
 def example_line(profile: Profile) -> str:
     case = invent_case(profile, rehearsable_asks(profile)[0], 1, Random(1))
-    slots = {"p": None if profile.is_core else profile.name, "from": case.route[0], "to": case.route[-1]}
+    slots = {"p": None if profile.is_core else profile.name, "from": case.route[0], "to": case.route[1]}
     asked = {"item": case.values["item"], "ask": case.ask, "rb": "exec" if case.ask in profile.exec else None}
     return write_line("HO", f"{case.route[0]}-1", {**slots, **asked, **case.handed})
 

@@ -114,6 +114,6 @@ KINDS: dict[str, Callable[[Replies], str]] = {
     "Forward": Replies.forward,
     "Answer": Replies.answer,
     "Done report": Replies.done,
-    "Cancel": Replies.cancel,
-    "Undo": Replies.undo,
+    "Cancellation": Replies.cancel,
+    "Undo request": Replies.undo,
 }

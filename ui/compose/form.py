@@ -35,6 +35,8 @@ class _Entry(QLineEdit):
         self._drop.setText("Choose")
         self._drop.triggered.connect(self.open_choices)
         self.textEdited.connect(self._tell)
+        self.textChanged.connect(self._slant)
+        self._slant("")
 
     def describe(self, field: Field) -> None:
         self.field = field
@@ -60,6 +62,12 @@ class _Entry(QLineEdit):
             self.open_choices()
         else:
             super().keyPressEvent(event)
+
+    def _slant(self, text: str) -> None:
+        """So that a hint is never taken for a value."""
+        if (font := self.font()).italic() == bool(text):
+            font.setItalic(not text)
+            self.setFont(font)
 
     def _tell(self) -> None:
         self.entered.emit(self)

@@ -18,8 +18,8 @@ class KnowledgePane(QWidget):
         self.record = QPlainTextEdit(placeholderText="key=value words, as approved", tabChangesFocus=True)
         self.record.setFont(theme.mono())
         self.record.setFixedHeight(84)
-        self.criteria = QLineEdit(placeholderText="len:200w fmt:md")
-        self.clock = QLineEdit(placeholderText="2026-10-02T14:05Z, or now")
+        self.criteria = QLineEdit(placeholderText="such as len:200w fmt:md")
+        self.clock = QLineEdit(placeholderText="such as 2026-10-02T14:05Z")
         self.refusal = Label(tone="bad")
         layout = column(self.refusal, spacing=3)
         for name, entry in (

@@ -145,8 +145,8 @@ class ComposeScreen(Screen):
             role="bar",
             margin=8,
         )
-        about = Pane(self.english, self.figures, self.remarks, None, margin=2)
-        text = splitter("text", (self.editor, 320), (Card(scrolling(about)), 190), stretch=0, vertical=True)
+        about = Pane(self.remarks, self.english, self.figures, None, margin=2)
+        text = splitter("text", (self.editor, 310), (Card(scrolling(about)), 220), stretch=0, vertical=True)
         text.setProperty("role", "gap")
         text.setHandleWidth(10)
         heading = row(self.headline, self.standing, None, self._example)

@@ -76,8 +76,9 @@ class _RemarkRow(QWidget):
         self.badge, self.message = Badge(), Label()
         self.buttons = [button("", partial(self._apply, at), "link") for at in range(_MOST_FIXES)]
         self.fixes: Sequence[Fix] = ()
-        layout = row(self.badge, column(self.message, row(*self.buttons, None), spacing=0))
+        layout = row(self.badge, self.message, column(*self.buttons, None, spacing=0))
         layout.setAlignment(self.badge, Qt.AlignmentFlag.AlignTop)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -90,7 +91,7 @@ class _RemarkRow(QWidget):
             each.setVisible(at < len(fixes))
             if at < len(fixes):
                 title = fixes[at].title
-                each.setText(menu_text(title if len(title) < 44 else f"{title[:42]}…"))
+                each.setText(menu_text(title if len(title) < 34 else f"{title[:32]}…"))
 
     def _apply(self, at: int) -> None:
         self.fixed.emit(self.fixes[at].text)
@@ -103,7 +104,7 @@ class Remarks(QWidget):
         super().__init__()
         self.rows = [_RemarkRow() for _ in range(MOST_REMARKS)]
         self._more = Label(role="muted")
-        self.setLayout(column(*self.rows, self._more))
+        self.setLayout(column(*self.rows, self._more, spacing=6))
         for each in self.rows:
             each.fixed.connect(self.fixed)
 
@@ -114,6 +115,7 @@ class Remarks(QWidget):
                 each.show_remark(*remarks[at])
         self._more.setText(f"{more} more will show as these are mended.")
         self._more.setVisible(more > 0)
+        self.setVisible(bool(remarks))
 
     def first_fix(self) -> Fix | None:
         return next((each.fixes[0] for each in self.rows if not each.isHidden() and each.fixes), None)

@@ -105,7 +105,8 @@ class CostPage(Page):
             cells += [f"{main[at].legend:,}", _payback(main[at])] if main else ["–", _ABSENT]
             for place, cell in enumerate(cells):
                 self.table.setItem(at, place, QTableWidgetItem(cell))
-        self.table.resizeColumnsToContents()
+        for place in range(self.table.columnCount() - 1):
+            self.table.resizeColumnToContents(place)
         self.table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.setFixedHeight(
             self.table.verticalHeader().length() + self.table.horizontalHeader().height() + 2

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from inspector.workbench.drill import Drill, Row, account
@@ -99,8 +99,8 @@ class DrillGrid(QTableView):
         top.setStyleSheet("QHeaderView::section { padding: 4px 0; }")
         top.setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
         top.setStretchLastSection(False)
-        top.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        top.setMaximumSectionSize(110)
+        top.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        top.setMinimumSectionSize(1)
 
     def show_drill(self, drill: Drill) -> None:
         """The selection stays on its cell; at first it goes to the first fault that is never seen."""
@@ -108,11 +108,23 @@ class DrillGrid(QTableView):
         cells.beginResetModel()
         cells.drill, cells.rows, cells.slots = drill, drill.rows, drill.slots
         cells.endResetModel()
-        widest = max(self.fontMetrics().horizontalAdvance(f"({key})") for key in drill.slots)
-        self.horizontalHeader().setMinimumSectionSize(min(widest + 2, 110))
+        self._fit()
         kept = before and before.fault and ((before.fault.place, before.fault.kind), before.fault.slot)
         unseen = (cell for cell, rehearsal in drill.cells.items() if rehearsal.result == "unseen")
         self.select(*(kept if kept and kept in drill.cells else next(unseen, next(iter(drill.cells)))))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Each column is as wide as its heading, and the room left over is shared."""
+        metrics, across = QFontMetrics(theme.font(bold=True)), Qt.Orientation.Horizontal
+        headings = [self.cells.headerData(at, across) for at in range(len(self.cells.slots))]
+        widths = [max(metrics.horizontalAdvance(heading) + 4, 30) for heading in headings]
+        spare = min(max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1), 50)
+        for at, width in enumerate(widths):
+            self.setColumnWidth(at, width + spare)
 
     def select(self, row: Row, slot: str) -> None:
         self.setCurrentIndex(self.cells.index(self.cells.rows.index(row), self.cells.slots.index(slot)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from inspector.protocol.characters import visible
@@ -20,6 +20,7 @@ class LintList(Pane):
         self.list = QListWidget()
         self.list.setAccessibleName("Lints")
         self.list.setWordWrap(True)
+        self.list.setIconSize(QSize(13, 13))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         super().__init__(Section("Lints"), self.list, spacing=4, margin=10)
         self.lints: Sequence[Lint] = ()

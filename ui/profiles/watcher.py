@@ -10,6 +10,7 @@ from ui.session import Session
 
 _POLL_MS = 700
 _FILES = "profile-files"
+_Survey = dict[Path, tuple[int, int]]
 
 
 class ProfileWatcher(QObject):
@@ -20,8 +21,9 @@ class ProfileWatcher(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._seen = self._survey()
-        self._chosen = session.options.profile
+        self._seen = _survey(self.elsewhere())
+        self._note_audit()
+        session.opened.connect(self._note_audit)
         timer = QTimer(self, interval=_POLL_MS)
         timer.timeout.connect(self.poll)
         timer.start()
@@ -41,26 +43,29 @@ class ProfileWatcher(QObject):
             self._session.settings.set(_FILES, list(dict.fromkeys(map(str, (*self.elsewhere(), path)))))
 
     def poll(self) -> None:
-        session, before = self._session, self._seen
-        self._seen = self._survey()
-        moved = {path for path in {*before, *self._seen} if before.get(path) != self._seen.get(path)}
-        # A file that has only just been chosen for the logs was read by the load that chose it.
-        chosen = (
-            Path(self._chosen).absolute()
-            if self._chosen and self._chosen == session.options.profile
-            else None
-        )
-        self._chosen = session.options.profile
-        if session.workspace and (used := [p for p in moved if p.parent == profile_folder() or p == chosen]):
+        session, now = self._session, self._in_use()
+        moved = [path for path in {*now, *self._audited} if now.get(path) != self._audited.get(path)]
+        if session.workspace and moved:
             session.reload()
-            session.announce(f"{used[0].name} changed on disk, so the open logs are audited again.")
-        if moved:
+            session.announce(f"{moved[0].name} changed on disk, so the open logs are audited again.")
+        if (seen := _survey(self.elsewhere())) != self._seen:
+            self._seen = seen
             self.changed.emit()
 
-    def _survey(self) -> dict[Path, tuple[int, int]]:
-        seen = {}
-        for path in (*profile_folder().glob("*.json"), *self.elsewhere()):
-            with suppress(OSError):
+    def _in_use(self) -> _Survey:
+        chosen = self._session.options.profile
+        return _survey([Path(chosen)] if chosen else [])
+
+    def _note_audit(self) -> None:
+        self._audited = self._in_use()
+
+
+def _survey(others: list[Path]) -> _Survey:
+    """When the user's own profiles and these others last changed, and their sizes."""
+    seen = {}
+    for path in (*profile_folder().glob("*.json"), *others):
+        with suppress(OSError):
+            if path.is_file():
                 status = path.stat()
                 seen[path] = status.st_mtime_ns, status.st_size
-        return seen
+    return seen
