@@ -3,7 +3,18 @@
 from functools import cache
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QIcon,
+    QIconEngine,
+    QPainter,
+    QPainterPath,
+    QPainterPathStroker,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTransform,
+)
 
 from ui import theme
 
@@ -38,31 +49,33 @@ TONE_GLYPHS = {
 
 
 @cache
-def _paths(name: str) -> tuple[QPainterPath, QPainterPath]:
-    stroked, filled = QPainterPath(), QPainterPath()
+def _outline(name: str) -> QPainterPath:
+    pen = QPen(QColor(), 1.5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    stroker, whole = QPainterPathStroker(pen), QPainterPath()
+    stroker.setCurveThreshold(0.02)
+    whole.setFillRule(Qt.FillRule.WindingFill)
     for part in _SHAPES[name].split(", "):
-        numbers = [float(word) for word in part.lstrip("FO").split()]
+        numbers, path = [float(word) for word in part.lstrip("FO").split()], QPainterPath()
         if part[0] == "O":
-            stroked.addEllipse(QPointF(numbers[0], numbers[1]), numbers[2], numbers[2])
-            continue
-        points = QPolygonF([QPointF(x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)])
-        (filled if part[0] == "F" else stroked).addPolygon(points)
-        filled.closeSubpath()
-    return stroked, filled
+            path.addEllipse(QPointF(numbers[0], numbers[1]), numbers[2], numbers[2])
+        else:
+            path.addPolygon(QPolygonF([QPointF(*xy) for xy in zip(numbers[::2], numbers[1::2], strict=True)]))
+        if part[0] == "F":
+            path.closeSubpath()
+        stroke = stroker.createStroke(path)
+        whole.addPath(stroke.united(path) if part[0] == "F" else stroke)
+    return whole
 
 
 def paint_glyph(painter: QPainter, box: QRectF, name: str, colour: str) -> None:
     """Draw a glyph in the middle of `box`, as large as fits."""
-    side = min(box.width(), box.height())
-    stroked, filled = _paths(name)
-    pen = QPen(QColor(colour), 1.5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    side, middle = min(box.width(), box.height()), box.center()
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.translate(box.center().x() - side / 2, box.center().y() - side / 2)
-    painter.scale(side / 12, side / 12)
-    painter.strokePath(stroked, pen)
-    painter.strokePath(filled, pen)
-    painter.fillPath(filled, QColor(colour))
+    painter.setTransform(
+        QTransform(side / 12, 0, 0, side / 12, middle.x() - side / 2, middle.y() - side / 2), True
+    )
+    painter.fillPath(_outline(name), QColor(colour))
     painter.restore()
 
 

@@ -1,5 +1,6 @@
 """Work that must not stall the window. It runs on a thread; its results arrive on the GUI thread."""
 
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -35,6 +36,8 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        # Painting enters Python hundreds of times a frame, and each time waits this long for a busy worker.
+        sys.setswitchinterval(0.0001)
         self._running: dict[Job, threading.Thread] = {}
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +16,9 @@ from ui.jobs import Job, Jobs
 from ui.settings import Settings
 
 if TYPE_CHECKING:
-    from inspector.workspace.workspace import Progress, Update, Workspace
-
     from inspector.audit.model import Chain, Message
     from inspector.workspace.summary import Summary
+    from inspector.workspace.workspace import Progress, Update, Workspace
 
 _SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
@@ -67,7 +67,7 @@ class Session(QObject):
         self._stopping = False
         self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
         self._follow_timer.timeout.connect(self._refresh)
-        self._show_timer = QTimer(self, interval=_SHOW_MS, singleShot=True)
+        self._show_timer = QTimer(self, singleShot=True)
         self._show_timer.timeout.connect(self._take_summaries)
 
     def open(self, paths: Sequence[Path]) -> None:
@@ -186,9 +186,7 @@ class Session(QObject):
         if self._job:
             self._job.cancel()
         if workspace := self.workspace:
-            reader = self._job
-            # Its reader may take a moment to notice, and must not find the files gone.
-            self.jobs.start(lambda _: (reader and reader.ended.wait(), workspace.close()))
+            self.jobs.start(partial(_close_after, self._job, workspace))
         self._show_timer.stop()
         self.workspace, self._job, self.loading, self.failure = None, None, False, ""
         self.summaries, self.matching = [], []
@@ -213,7 +211,7 @@ class Session(QObject):
         if progress.chains and not self.summaries:
             self._take_summaries()
         elif not self._show_timer.isActive():
-            self._show_timer.start()
+            self._show_timer.start(_SHOW_MS + len(self.summaries) // 40)  # a longer list costs more to show
 
     def _finish(self, failure: str) -> None:
         self._show_timer.stop()
@@ -241,6 +239,13 @@ class Session(QObject):
         self._job = None
         self.follow(False)
         self.announce(f"Following has stopped. {reason}", "bad")
+
+
+def _close_after(reader: Job | None, workspace: Workspace, _: Job) -> None:
+    """A cancelled reader may take a moment to notice, and must not find its files gone."""
+    if reader:
+        reader.ended.wait()
+    workspace.close()
 
 
 def _passing(test: Callable[[Summary], bool] | None, summaries: list[Summary]) -> list[Summary]:

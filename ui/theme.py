@@ -55,6 +55,7 @@ DARK = Theme(
 )  # fmt: skip
 
 
+@cache
 def current() -> Theme:
     return DARK if QGuiApplication.palette().base().color().lightness() < 128 else LIGHT
 
@@ -71,26 +72,32 @@ def apply_theme(mode: str) -> None:
     theme = DARK if dark else LIGHT
     if not app.styleSheet():
         app.setStyle("Fusion")
-        font = app.font()
+        base = app.font()
         if QFontDatabase.hasFamily("Inter"):
-            font.setFamily("Inter")
-        font.setPointSizeF(max(font.pointSizeF(), 9.75))
-        app.setFont(font)
+            base.setFamily("Inter")
+        base.setPointSizeF(max(base.pointSizeF(), 9.75))
+        app.setFont(base)
+        font.cache_clear()
+        mono.cache_clear()
     sheet = stylesheet(theme, app.font().pointSizeF(), _mono_family())
     if sheet != app.styleSheet():
         app.setPalette(_palette(theme))
+        current.cache_clear()
         app.setStyleSheet(sheet)
 
 
+@cache
 def font(scale: float = 1.0, *, bold: bool = False) -> QFont:
+    """Shared by all who paint, so copy it before changing it."""
     made = QGuiApplication.font()
     made.setPointSizeF(made.pointSizeF() * scale)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return made
 
 
+@cache
 def mono(scale: float = 0.92) -> QFont:
-    made = font(scale)
+    made = QFont(font(scale))
     made.setFamily(_mono_family())
     return made
 

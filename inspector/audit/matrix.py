@@ -12,7 +12,8 @@ from inspector.protocol.values import Value, spell
 _LOOKS = {
     "ok": ("good", "check"), "drift": ("bad", "differs"), "missing": ("warn", "minus"),
     "resolved": ("info", "arrow"), "conflict": ("warn", "alert"), "added": ("info", "plus"),
-    "kept": ("plain", "check"), "unverified": ("plain", "ring"), "value": ("plain", ""), "blank": ("plain", "dot"),
+    "kept": ("plain", "check"), "unverified": ("plain", "ring"),
+    "value": ("plain", ""), "blank": ("plain", "dot"),
 }  # fmt: skip
 _NOT_BUSINESS = ROUTING | {"h", "x_tok"}
 

@@ -16,15 +16,15 @@ class Ownership(NamedTuple):
 
 def ownership(chain: Chain, at: int) -> Ownership:
     """Who answers for the work once the message at `at` has been sent. Only a passing readback moves it."""
-    state = Ownership(None, "Nothing has been handed over.")
-    ran = {message.at for message in chain.acts}
-    over = False
-    for message in chain.messages[: at + 1]:
-        if message.at in ran and not over:
-            state, over = Ownership(None, f"{_name(message.sender)} has carried it out."), True
-        elif not over or message.role == "handover":
-            state, over = _after(message) or state, False
-    return state
+    state = None
+    for position in range(at, -1, -1):
+        message = chain.messages[position]
+        if message in chain.acts:  # the reports that follow an act give nobody the work back
+            state = Ownership(None, f"{_name(message.sender)} has carried it out.")
+        state = state or _after(message)
+        if state and message.role == "handover":
+            break
+    return state or Ownership(None, "Nothing has been handed over.")
 
 
 def _after(message: Message) -> Ownership | None:

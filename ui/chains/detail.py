@@ -20,7 +20,7 @@ from ui.help import FindingHelp
 from ui.session import Session
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button
-from ui.widgets.layout import Card, Flow, Pane, Part, clear, column, row, scrolling
+from ui.widgets.layout import Card, Pane, Part, clear, column, row, scrolling
 from ui.widgets.marked import MarkedText
 from ui.widgets.text import Label, Section, Sentence, tooltip
 
@@ -34,6 +34,7 @@ class Detail(Pane):
         super().__init__(margin=0, spacing=0)
         self._session, self._focus = session, focus
         self._notes: dict[int, list[str]] = {}
+        self._noted = False
         self.title, self.route = Label(role="title"), Label(role="muted")
         self._heading = Section()
         self.raw = MarkedText("The message as logged", tallest=260)
@@ -57,8 +58,8 @@ class Detail(Pane):
         self.body.addWidget(footer)
         focus.chain_changed.connect(self._read_notes)
         focus.moved.connect(self._fill)
-        session.ledger_changed.connect(self._read_notes)
-        session.ledger_changed.connect(self._fill)
+        session.ledger_changed.connect(self._refresh_notes)
+        session.loaded.connect(self._refresh_notes)
 
     def findings(self) -> list[Finding]:
         """Those at the selected message, the gravest first. The first message also has the chain's own."""
@@ -76,15 +77,25 @@ class Detail(Pane):
     def annotate(self, finding: Finding) -> None:
         from ui.holds.notes import annotate_finding
 
+        self._noted = True
         if (chain := self._focus.chain) and annotate_finding(self._session, chain, finding, self):
-            self._read_notes()
+            self._refresh_notes()
+
+    def _refresh_notes(self) -> None:
+        before = self._notes
+        self._read_notes()
+        if self._notes != before:
+            scrolled = self._area.verticalScrollBar().value()
             self._fill()
+            self._area.verticalScrollBar().setValue(scrolled)
 
     def _read_notes(self) -> None:
         self._notes = {}
-        if (chain := self._focus.chain) and chain.findings:
+        # Opening the ledger takes a moment, which the first chains on screen must not wait for.
+        if (chain := self._focus.chain) and chain.findings and (self._noted or not self._session.loading):
             from ui.holds.notes import notes_on
 
+            self._noted = True
             try:
                 self._notes = notes_on(self._session, chain)
             except InspectorError as error:
@@ -169,7 +180,7 @@ class Detail(Pane):
             links.append(
                 button("Find more", partial(self._session.show_matching, f"finding:{finding.code}"), "link")
             )
-        return Card(*parts, Flow(*links), spacing=4)
+        return Card(*parts, row(*links, None, spacing=4), spacing=4)
 
 
 def _short(source: str) -> str:

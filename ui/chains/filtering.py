@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from operator import attrgetter
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCompleter, QInputDialog, QLineEdit, QMenu, QToolButton, QWidget
@@ -158,9 +159,9 @@ class FilterBox(QWidget):
             chip.setChecked(f"finding:{code}" in text.split())
 
     def _count(self) -> None:
-        counts = Counter(
-            code for s in self._session.summaries if s.findings for code in {f[0] for f in s.findings}
-        )
+        counts: Counter[str] = Counter()
+        for findings, chains in Counter(map(attrgetter("findings"), self._session.summaries)).items():
+            counts.update({finding[0]: chains for finding in findings})
         for code, chip in self.chips.items():
             chip.setText(f"{_QUICK[code][0]} {counts[code]:,}")
             chip.setAccessibleName(f"Only the {counts[code]:,} chains with the finding {code}")

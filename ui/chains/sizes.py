@@ -63,6 +63,7 @@ class SizePlot(QWidget):
             figure.setPos(x, self._counts[x - 1])
             self.plot.addItem(figure)
         self.plot.setMouseEnabled(x=not few, y=False)
+        self.bars.setOpts(width=0.6 if few else 1)
         self.plot.setRange(
             xRange=(0.4, max(len(self._counts), 3) + 0.6),
             yRange=(0, max([1, *self._counts]) * 1.3),
@@ -87,7 +88,10 @@ class SizePlot(QWidget):
         first = message.hop.issues[0].at if message and message.hop and message.hop.issues else None
         x = self._positions.index(first) + 1 if first in self._positions else 0
         self._chosen.setOpts(
-            x=[x], height=[heights[x - 1] if x else 0], brush=colours.accent, pen=pg.mkPen(None)
+            x=[x],
+            height=[heights[x - 1] if x else 0],
+            brush=colours.accent,
+            pen=pg.mkPen(colours.accent if x else None),
         )
 
     def _clicked(self, event: Any) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QTabWidget
 
 from inspector.audit import sentences
 from inspector.audit.matrix import Sizes, hop_sizes
+from inspector.audit.model import Chain
 from inspector.audit.replay import ownership
 from inspector.workbench.tokens import count_tokens
 from ui.chains.findings import FindingList
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from ui.chains.sizes import SizePlot
 
 _TALL = 860  # pixels
+_FEW_HOPS = 20
 
 
 class ReplayBar(QFrame):
@@ -62,7 +64,7 @@ class Story(Pane):
         super().__init__(role="canvas", margin=10)
         self._session, self._focus = session, focus
         self._counting: Job | None = None
-        self._dragged = False
+        self._dragged = self._counted_before = False
         self.headline, self.explanation, self.standing = Label(role="title"), Label(role="muted"), Badge()
         self.timeline = Timeline(focus)
         self.replay = ReplayBar(focus, self.timeline)
@@ -133,12 +135,21 @@ class Story(Pane):
         ):
             view.setVisible(filled)
             stand_in.setVisible(not filled)
-        self._show_sizes(sizes := hop_sizes(chain))
-        if not sizes.recorded:  # the first count loads a vocabulary, which takes a moment
-            self._counting = self._session.jobs.start(
-                lambda _: hop_sizes(chain, count_tokens), self._show_sizes
-            )
+        self._measure(chain)
         self._share_height()
+
+    def _measure(self, chain: Chain) -> None:
+        """The first count loads a vocabulary, and a long chain has much to count, so those go to a job."""
+        if self._counted_before and len(chain.hops) <= _FEW_HOPS:
+            self._show_sizes(hop_sizes(chain, count_tokens))
+            return
+        self._show_sizes(sizes := hop_sizes(chain))
+        if not sizes.recorded:
+            self._counting = self._session.jobs.start(lambda _: hop_sizes(chain, count_tokens), self._counted)
+
+    def _counted(self, sizes: Sizes) -> None:
+        self._counted_before = sizes.unit == "tokens"
+        self._show_sizes(sizes)
 
     def _show_sizes(self, sizes: Sizes) -> None:
         if sizes != self.matrix.sizes:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 from inspector.protocol.characters import visible
 from ui import theme
 from ui.glyphs import TONE_GLYPHS, paint_glyph
+from ui.widgets.rows import ONE_LINE
 
 _SCALE = 0.88
 
@@ -40,7 +41,7 @@ def paint_badge(
     painter.setPen(QColor(colours.ink))
     if size.width() > limit:
         text = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, words.width())
-    painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+    painter.drawText(words, ONE_LINE, text)
     painter.restore()
     return box
 

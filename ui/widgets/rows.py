@@ -12,6 +12,7 @@ from ui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
+ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _SPOKEN = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
@@ -62,12 +63,15 @@ class Rows(QAbstractTableModel):
 
 def paint_text(painter: QPainter, box: QRectF, text: str, font: QFont, colour: str) -> float:
     """One line, cut short with an ellipsis if it must be. Returns its width."""
+    if not text:
+        return 0
     metrics = QFontMetricsF(font)
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width() + 1)
+    if (width := metrics.horizontalAdvance(text)) > box.width() + 1:
+        text, width = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()), box.width()
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
-    return metrics.horizontalAdvance(text)
+    painter.drawText(box, ONE_LINE, text)
+    return width
 
 
 def paint_row(painter: QPainter, option: QStyleOptionViewItem, edge: bool = True) -> None:
