@@ -39,14 +39,12 @@ def check_authority(chain: Chain, context: Mapping[str, Any], books: Books) -> N
 
 
 def _flag_no_readback(chain: Chain, hop: Hop, acted: bool) -> None:
-    if (
-        acted
-        or (hop.closers and hop.closers[0].role == "report")
-        or any(child.issues for child in hop.children)
-    ):
-        step = "passed the work on" if not acted and hop.children else "did the work"
-        note = f"The {hop.receiver} {step} without reading {hop.issues[-1].line.id if hop.issues[-1].line else 'it'} back."
-        chain.flag(Finding("no-readback", "warning", "control", note), hop.issues[-1], hop.receiver)
+    passed_on = any(child.issues and child.sender == hop.receiver for child in hop.children)
+    if acted or passed_on or any(closer.role == "report" for closer in hop.closers):
+        issue = hop.issues[-1]
+        step = "passed the work on" if passed_on and not acted else "did the work"
+        note = f"The {hop.receiver} {step} without reading {(issue.line and issue.line.id) or 'it'} back."
+        chain.flag(Finding("no-readback", "warning", "control", note), issue, hop.receiver)
 
 
 def _objections(chain: Chain, act: Message, irreversible: bool) -> Iterator[str]:
@@ -118,6 +116,8 @@ def _check_confirmation(chain: Chain, hop: Hop, act: Message) -> None:
 def _check_dates(chain: Chain, hop: Hop, act: Message) -> None:
     limit = hop.issues[-1].values.get("exp")
     if limit is None or act.entry.time is not None:
+        return
+    if chain.clock is not None and not has_passed(limit, chain.clock):
         return
     profile = chain.profile
     dates = [

@@ -100,15 +100,20 @@ def _record(chain: Chain, first: Message, context: Mapping[str, Any], books: Boo
 def check_books(chain: Chain, books: Books) -> None:
     """The first handover, and each value that a receiver looked up for itself."""
     first = first_handover(chain)
-    if first is None or first.hop is None or not (chain.record or books.master):
+    if first is None or first.hop is None:
         return
     if chain.record:
         _check_first(chain, first, books)
         _check_addressee(chain, first.hop, chain.record)
     _check_master(chain, first, first.values, first.values, books)
+    needed = chain.profile.exec_slots(chain.baseline.get("ask"))
     for hop in chain.hops:
         for readback in hop.readbacks:
             sent = readback.target.values if readback.target else {}
+            if all(
+                key in sent or key not in readback.values for key in (*needed, *chain.profile.guide.aliases)
+            ):
+                continue
             if readback.values.get("item", sent.get("item")) != sent.get("item") and readback.line:
                 continue
             said = with_aliases(chain, readback.values)
@@ -119,6 +124,22 @@ def check_books(chain: Chain, books: Books) -> None:
                 if not approved(chain, books, key, resolved[key]):
                     _flag_difference(chain, readback, "readback", key, resolved.pop(key))
             _check_master(chain, readback, sent, resolved, books)
+            if readback is hop.messages[-1] or not (
+                hop.closers or hop.children or hop.messages[-1].role == "act"
+            ):
+                _note_unverified(chain, readback, sent, resolved, books)
+
+
+def _note_unverified(
+    chain: Chain, readback: Message, plan: Mapping[str, Value], resolved: Mapping[str, Value], books: Books
+) -> None:
+    """Once the act has run, its own check says this."""
+    for key, value in resolved.items():
+        if key not in chain.from_record and master_verdict(chain, books, plan, key, value) == (False, None):
+            note = (
+                f"The receiver looked up the {chain.profile.noun(key)} {spell(value)}, which is not checked."
+            )
+            chain.flag(Finding("unverified", "note", "value", note, key, None, spell(value)), readback)
 
 
 def with_aliases(chain: Chain, values: dict[str, Value]) -> dict[str, Value]:

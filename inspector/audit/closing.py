@@ -17,7 +17,7 @@ def check_closing(chain: Chain) -> None:
             hop.state = "refused"
         elif hop in acted:
             hop.state = "done"
-        elif any(cancel.sender == hop.sender and cancel.at > hop.issues[-1].at for cancel in cancels):
+        elif any(_stands(cancel, hop) for cancel in cancels):
             hop.state = "cancelled"
         elif hop.closers and (hop.closers[-1].at > hop.issues[-1].at or len(hop.issues) == 1):
             hop.state = _STATES[hop.closers[-1].role]
@@ -35,6 +35,14 @@ def check_closing(chain: Chain) -> None:
     _check_doubles(chain)
     if any(message.role == "question" for message in chain.messages):
         _check_questions(chain)
+
+
+def _stands(cancel: Message, hop: Hop) -> bool:
+    """A cancel counts unless it came from a stranger, named another item, was refused or was overtaken."""
+    issue = hop.issues[-1]
+    refused = any(m.target is cancel and m.values.get("val") == "N" for m in hop.messages)
+    same_item = cancel.values.get("item") in (issue.values.get("item"), None)
+    return cancel.sender == hop.sender and cancel.at > issue.at and same_item and not refused
 
 
 def _check_closers(chain: Chain, hop: Hop) -> None:
@@ -104,8 +112,10 @@ def _check_branch(chain: Chain, hop: Hop) -> None:
 def awaits_clock(chain: Chain) -> bool:
     """Whether a later end of the log could change the chain's findings."""
     open_ = (hop.issues[-1] for hop in chain.hops if hop.state == "open")
-    return any("exp" in m.values or "due" in m.values for m in open_) or any(
-        "by" in q.values for q in unanswered(chain)
+    return (
+        any("exp" in m.values or "due" in m.values for m in open_)
+        or any(f.code == "expired" for f in chain.findings)
+        or any("by" in q.values for q in unanswered(chain))
     )
 
 

@@ -20,6 +20,9 @@ def check_form(chain: Chain, lines_are_record: bool) -> None:
         if line.problems:
             _syntax(chain, message, line)
             _leniencies(chain, message, line, said)
+        if message.role == "handover" and line.type != "HO" and line.type in line.profile.types:
+            note = f"The line hands the work on, but its type is {line.type}, not HO."
+            chain.flag(Finding("syntax", "error", "form", note), message)
         if not entry.delivered:
             continue
         if message.role != "answer" or not entry.text.isascii():
@@ -84,7 +87,8 @@ def _cautions(chain: Chain, message: Message, line: Line, said: set[str]) -> Non
             and _was_said(message, finding.found)
         )
         if finding.message not in said and not quoting:
-            said.add(finding.message)
+            if line.type == "HO":  # what a relay merely passes on has one cause
+                said.add(finding.message)
             chain.flag(finding, message)
     hop, ask = message.hop, line.slots.get("ask")
     if hop and message.role == "handover" and ask in line.profile.exec and not hop.children:

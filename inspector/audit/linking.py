@@ -7,6 +7,7 @@ from inspector.audit.readbacks import judge_readback
 from inspector.audit.setting import Setting
 from inspector.protocol.finding import Finding
 from inspector.protocol.parser import parse
+from inspector.protocol.profile import ROUTING
 from inspector.protocol.values import spell
 
 _FITTING = {
@@ -48,6 +49,8 @@ class Linker:
                 continue
             if message.form == "prose" and message.entry.role is None:
                 self._guess_prose(message)
+            elif message.entry.role is None and self._chain.hops:
+                self._correct_role(message)
             if message.role == "handover" or message.role == "reissue":
                 self._handover(message)
             else:
@@ -107,6 +110,19 @@ class Linker:
             done = any(line.lstrip("*# ").startswith(("done", "completed")) for line in words.split("\n"))
             message.role = "report" if done else "question" if "?" in words else "status"
 
+    def _correct_role(self, message: Message) -> None:
+        """Weak models mistype a readback as HO, and a forward as RB. Where it goes shows what it was."""
+        hop = self._chain.hops[-1]
+        if message.sender != hop.receiver or not hop.issues:
+            return
+        if message.role == "handover" and message.receiver == hop.sender != hop.receiver:
+            if self._owed(message.sender) and message.values.get("ask") == _ask(hop):
+                message.role, message.inferred = "readback", True
+        elif message.role == "readback" and message.receiver != hop.sender:
+            following = self._chain.messages[message.at + 1 : message.at + 2]
+            if any(m.sender == message.receiver and m.receiver != hop.sender for m in following):
+                message.role, message.inferred = "handover", True
+
     def _named(self, message: Message) -> Message | None:
         """The nearest earlier message with the id in `re=`, preferring a fitting one from the addressee."""
         candidates = self._ids.get(message.values.get("re"))  # type: ignore[arg-type]
@@ -162,7 +178,7 @@ class Linker:
                 if (
                     not hop.issues
                     or message.role == "reissue"
-                    or (not hop.closers and (stands_failed(hop) or refused))
+                    or (not hop.closers and (stands_failed(hop) or refused or _is_retry(message, hop)))
                 ):
                     return hop
         return None
@@ -181,9 +197,9 @@ class Linker:
         if parent is None:
             parent = next((hop for hop in reversed(hops) if hop.issues), None)
             link = "first" if parent is None else "branch" if message.sender in self._sent else "forward"
-            inferred = link == "forward"  # its sender is not known to have been handed anything
+            inferred |= link == "forward"  # its sender is not known to have been handed anything
         elif number is None and "re" not in message.values and item is not None:
-            inferred = parent.issues[-1].values.get("item", item) != item
+            inferred |= parent.issues[-1].values.get("item", item) != item
         if parent is not None and ask is not None and (before := _ask(parent)) not in (ask, None):
             if ask == "UNDO":
                 link = "undo"
@@ -279,8 +295,10 @@ class Linker:
             self._join(message, target.hop, target)
             note = f"This reply stands in the log before {spell(message.values['re'])}, which it answers."
             self._chain.flag(Finding("dangling", "warning", "form", note, "re"), message)
-        elif message.role == "report" and message.values.get("out") != "NOOP" and message.entry.delivered:
-            note = f"Work is reported done, but its handover {spell(message.values['re'])} is not in the log."
+        elif message.role == "report" and message.entry.delivered and _reports_act(message):
+            note = (
+                f"An act is reported done, but its handover {spell(message.values['re'])} is not in the log."
+            )
             self._chain.flag(Finding("dangling", "error", "control", note, "re"), message)
         else:
             self._dangling(message)
@@ -292,6 +310,18 @@ def _ask(hop: Hop | None) -> object:
         if step.issues and "ask" in step.issues[-1].values:
             return step.issues[-1].values["ask"]
     return None
+
+
+def _reports_act(report: Message) -> bool:
+    acts = report.line.profile.exec.values() if report.line else ()
+    return report.values.get("out") != "NOOP" and any(key in report.values for keys in acts for key in keys)
+
+
+def _is_retry(message: Message, hop: Hop) -> bool:
+    """The same values again, to an agent that has not answered at all."""
+    sent = hop.issues[-1].values
+    same = all(sent.get(key) == message.values.get(key) for key in {*sent, *message.values} - ROUTING)
+    return same and hop.messages[-1] is hop.issues[-1] and not hop.children
 
 
 def _leaves_open(decline: Message, hop: Hop) -> bool:

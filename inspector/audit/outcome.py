@@ -55,7 +55,7 @@ def _effect(chain: Chain, message: Message) -> Outcome | None:
     if not message.entry.delivered:
         return "held" if role == "handover" else None
     if role == "cancel":
-        return "cancelled" if message.sender == hop.sender else None
+        return "cancelled" if hop.state == "cancelled" else None
     if any(step.state == "cancelled" for step in hop.upstream()) and chain.outcome == "cancelled":
         return None
     if role == "readback" and message.verdict is not None:
@@ -86,7 +86,7 @@ def mark_corrections(chain: Chain) -> None:
     """A fault is corrected when its hop went on to a sound issue or readback before anything ran."""
     ran_at = chain.acts[0].at if chain.acts and chain.execution else len(chain.messages)
     for finding in chain.findings:
-        if finding.severity == "note" or finding.at is None:
+        if finding.severity == "note" or finding.at is None or finding.code == "log-disagrees":
             continue
         message = chain.messages[finding.at]
         hop = message.hop

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from inspector.audit.model import Chain, Message
 from inspector.audit.prose import read_handover
 from inspector.audit.setting import Setting
+from inspector.protocol.clock import has_passed
 from inspector.protocol.finding import Finding
 from inspector.protocol.forensics import explain_digest
 from inspector.protocol.line import Line
@@ -24,7 +25,10 @@ def judge_readback(chain: Chain, readback: Message, issue: Message, setting: Set
             readback.verdict = ReadbackVerdict(False, tiers, [])
             chain.flag(Finding("syntax", "error", "form", "The readback is not an RW1 line."), readback)
         return
-    verdict = readback.verdict = check_readback(ho, rb, now=readback.entry.time, lenient=True)
+    now = readback.entry.time
+    if now is None and not any(has_passed(line.slots.get("exp"), chain.clock) for line in (ho, rb)):
+        now = chain.clock  # whenever it was sent, it was before this; a later clock would prove nothing
+    verdict = readback.verdict = check_readback(ho, rb, now=now, lenient=True)
     for finding in verdict.findings:
         if finding.code == "digest":
             explain_digest(finding, ho, rb, _other_lines(chain, issue), setting.catalog.loadable())

@@ -104,9 +104,7 @@ def standing(chain: Chain) -> tuple[str, str]:
     states = set(chain.execution.values())
     if not chain.acts or (chain.is_act and "ok" not in states) or not chain.baseline:
         return "Unverified", "plain"
-    if "unverified" in states or any(
-        f.severity == "error" or f.kind == "value" or f.code == "no-record" for f in faults
-    ):
+    if "unverified" in states or any(f.severity == "error" or f.kind != "form" for f in faults):
         return "Done", "plain"
     if not chain.execution:
         return "Done", "good"
@@ -142,7 +140,7 @@ def headline(chain: Chain) -> str:
             "approved" if key in chain.from_record else "handed over" if key in chain.baseline else "expected"
         )
         if key in ("item", "ask"):
-            return f"{_did(chain)}; what was {verb} was: {would(chain)}"
+            return f"{_did(chain)}; the instruction was to {would(chain)[:1].lower()}{would(chain)[1:]}"
         if fault.expected is None:
             return f"{_did(chain)}, with the wrong {chain.profile.noun(key)}"
         wanted, found = (_shown(chain.profile, key, value) for value in (fault.expected, fault.found or ""))
@@ -175,7 +173,11 @@ def headline(chain: Chain) -> str:
         "failed": f"Failed{place}",
         "cancelled": "Cancelled",
     }
-    return visible(f"{lead[outcome]}: {would(chain)}")
+    work = would(chain)
+    if hop and hop.link == "delegation" and hop.issues:
+        ask, item = (spell(hop.issues[-1].values.get(key, "")) for key in ("ask", "item"))
+        work = f"{ask.capitalize()} {item}"
+    return visible(f"{lead[outcome]}: {work}")
 
 
 def explanation(chain: Chain) -> str:

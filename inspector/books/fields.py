@@ -88,7 +88,7 @@ class RowReading:
         self.faults: dict[str, str] = {}  # by heading
         self._profile = profile
         self._day_first = day_first
-        self._parts: dict[str, dict[int, str]] = {}
+        self._parts: dict[str, dict[int, tuple[str, str]]] = {}
         self._sentences: list[str] = []
         self._riders: list[tuple[str, str, str]] = []
         for heading, slot in columns.items():
@@ -117,7 +117,7 @@ class RowReading:
         elif slot == PROSE:
             self._sentences.append(text)
         elif part.isdecimal() and int(part) < len(guide.parts):
-            self._parts.setdefault(key, {})[int(part)] = read_part(guide.parts[int(part)], text)
+            self._parts.setdefault(key, {})[int(part)] = heading, text
         elif guide.is_name:
             record.names = (*record.names, text)
             record.values[key] = min(record.names, key=lambda name: (" " in name, len(name)))
@@ -156,7 +156,13 @@ class RowReading:
     def _join_parts(self) -> None:
         for key, found in self._parts.items():
             if len(found) == len(self._profile.guide.slot(key).parts):
-                self.record.values[key] = "/".join(found[at] for at in sorted(found))
+                pieces = []
+                for at, (heading, text) in sorted(found.items()):
+                    try:
+                        pieces.append(read_part(self._profile.guide.slot(key).parts[at], text))
+                    except SpellingError as error:
+                        self.faults[heading] = self.record.unreadable[key] = f"'{text}' {error}"
+                self.record.values[key] = "/".join(pieces)
             else:
                 self.record.unreadable.setdefault(
                     key, f"only a part of the {self._profile.noun(key)} is given"

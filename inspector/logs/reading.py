@@ -189,10 +189,7 @@ class LogReader:
             )
         rows = document[key] if key else document if isinstance(document, list) else [document]
         for row, number in zip(rows, chain_file.element_lines(text, key), strict=False):
-            for reading in self._text.row(row, number if row is not document else 1):
-                # A transcript's prompts and chatter are no fault of the log.
-                if not (isinstance(reading, Unread) and isinstance(row, dict) and "role" in row):
-                    yield reading
+            yield from self._text.row(row, number if row is not document else 1)
         yield from self._text.flush()
 
     def _chain(self, document: dict[str, Any], text: str) -> Iterator[Reading]:

@@ -20,9 +20,8 @@ def sniff(lines: Sequence[str], file_name: str) -> tuple[str, int, list[str]] | 
         known = columns(tuple(cells))
         holding = next((at for at, cell in enumerate(cells) if is_line(cell.partition("\n")[0])), None)
         if holding is None:
-            if ("text" in known and (named or len(cells) > 1)) or (
-                known and "text" not in columns(tuple(heading[1]))
-            ):
+            better = "text" in known or "text" not in columns(tuple(heading[1]))
+            if known and better and (named or len(cells) > 1):
                 heading = number, cells
             continue
         if not (named or "text" in columns(tuple(heading[1]))):

@@ -131,7 +131,8 @@ class TextReader:
             known = {"text": row, **({"time": known["time"]} if "time" in known else {})}
         if "text" in known:
             yield from read_row({"time": when, **known} if when else known, self._source, number)
-        elif (
-            not self._embedded.take(row, number) and known.get("kind") != "open"
-        ):  # `open` logs a file being read
-            yield Unread(self._source, number, "This JSON holds no message.")
+        elif not self._embedded.take(row, number):
+            # A transcript's other turns, and a mailbox's record of a file being opened, are understood.
+            understood = known.get("kind") == "open" or (isinstance(row, dict) and "role" in row)
+            if not understood:
+                yield Unread(self._source, number, "This JSON holds no message.")

@@ -67,15 +67,15 @@ def _candidates(
         yield other, "other-message", None
         if other.tail is not None:
             yield _changed(other, other.slots, None), "other-message", None
+    for profile in profiles:
+        if profile.name != ho.profile.name:
+            yield replace(parse(ho.text, profile), version=VERSION), "other-profile", None
     own = {key: v for key, v in rb.slots.items() if key not in ROUTING and ho.slots.get(key, v) != v}
     for kept in tails:
         if own:
             yield _changed(ho, {**ho.slots, **own}, kept), "value-changed", next(iter(own))
         for key in ho.slots:
             yield _changed(ho, {k: v for k, v in ho.slots.items() if k != key}, kept), "slot-omitted", key
-    for profile in profiles:
-        if profile.name != ho.profile.name:
-            yield replace(parse(ho.text, profile), version=VERSION), "other-profile", None
     for length in range(min(len(tail), 400) - 1, -1, -1) if tail else [0]:
         yield _changed(ho, ho.slots, (tail or "")[:length]), "tail-truncated", None
     for kept in tails:

@@ -250,7 +250,11 @@ def _in_time(ho: Line, rb: Line, now: float | None, findings: list[Finding]) -> 
         message = f"The readback stays valid until {own}, after the handover's own expiry at {limit}."
     else:
         if now is None:
-            findings.append(Finding("expired", "note", "control", "With no clock, expiry was not checked."))
+            findings.append(
+                Finding(
+                    "expired", "note", "control", "With no time for the readback, its expiry is not checked."
+                )
+            )
         return True
     findings.append(Finding("expired", "error", "control", message, "exp", limit, own))
     return False

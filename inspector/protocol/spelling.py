@@ -32,6 +32,11 @@ _AMOUNT = re.compile(
     r"(?P<figure>[0-9][0-9.,'’\s]*?)\s*(?:[A-Za-z]{3}|[^\w\s.,()−-])?(?P<after>[-)]?)"
 )
 
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[., ])(?:\d{2,3}(?P=mark))*\d{3})(?:(?!(?P=mark))[.,](?P<cents>\d\d?)0*)?"
+)
+_UNGROUPED = re.compile(r"(?P<whole>\d+)(?:[.,](?P<cents>\d\d?)0*)?")
+
 
 class SpellingError(ValueError):
     """The text has no reading, or more than one. The message finishes the sentence "'text' …"."""
@@ -73,15 +78,15 @@ def read_date(text: str, day_first: bool | None = None, year: str | None = None)
 
 def read_money(text: str) -> str:
     """Money has two decimals, so 1,250 is thousands. A lone dot before three digits stays ambiguous."""
-    found = _AMOUNT.fullmatch(text.strip())
-    figure = re.sub(r"['’\s]", ",", found["figure"]) if found else ""
-    parts = re.fullmatch(r"(\d+|\d{1,3}(?:([.,])\d{2,3})*?[.,]\d{3})(?:[.,](\d{1,2})0*)??", figure)
-    if re.fullmatch(r"\d{1,3}\.\d{3}", figure):
+    found = _AMOUNT.fullmatch(text.strip()) if len(text) < 80 else None
+    figure = re.sub(r"['’\s]", " ", found["figure"]) if found else ""
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", figure):
         raise SpellingError("could be thousands or decimals; write it with two decimals")
-    if not found or not parts or len(figure) > 60:
+    parts = _GROUPED.fullmatch(figure) or _UNGROUPED.fullmatch(figure)
+    if not found or not parts:
         raise SpellingError("is not an amount with at most two decimals")
     sign = "-" if re.search(r"[-−(]", found["before"] + found["after"]) else ""
-    return f"{sign}{int(re.sub(r'[.,]', '', parts[1]))}.{(parts[3] or '').ljust(2, '0')}"
+    return f"{sign}{int(re.sub('[., ]', '', parts['whole']))}.{(parts['cents'] or '').ljust(2, '0')}"
 
 
 def read_part(part: Part, text: str) -> str:

@@ -1,0 +1,297 @@
+"""The same conversation gives the same findings however it was saved."""
+
+import csv
+import gzip
+import io
+import json
+import zipfile
+
+import pytest
+import rogerwilco
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from inspector import limits
+from inspector.logs.entry import Entry, Unread
+from inspector.logs.reading import LogReader
+from inspector.logs.sources import Source
+from inspector.protocol.clock import read_time
+from tests.scripted import dn, faults, ho, load, rb
+
+FIRST = ho(to="desk", tail='pay the £ "rush" bill, today')
+SECOND = ho("desk-2", amt="1208.50", tail="as received")
+LINES = [FIRST, rb(FIRST), SECOND, rb(SECOND), dn(to="desk", re="desk-2", amt="1208.50")]
+EXPECTED = [("drift", 2, "amt"), ("wrong-act", 2, "amt")]
+TEXT = "\n".join(LINES) + "\n"
+EXAMPLE = ho("scheduler-9", item="inv:EXAMPLE")
+
+
+def each(template):
+    return "".join(template.replace("{}", text) + "\n" for text in LINES).encode()
+
+
+def rows(make):
+    return "".join(json.dumps(make(at, text)) + "\n" for at, text in enumerate(LINES)).encode()
+
+
+def document(value):
+    return json.dumps(value, indent=1).encode()
+
+
+def table(delimiter, *start):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter).writerows(
+        [*start, *(["2027-03-05 09:00", text, "ok"] for text in LINES)]
+    )
+    return out.getvalue().encode()
+
+
+def zipped(**members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(f"logs/{name}.log", data)
+    return out.getvalue()
+
+
+def spans(attributes):
+    """A span for each turn, exported last first, whose input repeats the history."""
+    made = [
+        {
+            "traceId": "t",
+            "startTimeUnixNano": str(1804237200 * 10**9 + at * 10**10),
+            "endTimeUnixNano": str(1804237201 * 10**9 + at * 10**10),
+            "attributes": [
+                {"key": k, "value": {"stringValue": v}} for k, v in attributes(LINES[:at], text).items()
+            ],
+        }
+        for at, text in enumerate(LINES)
+    ]
+    return {"resourceSpans": [{"scopeSpans": [{"spans": made[::-1]}]}]}
+
+
+def gen_ai(history, text):
+    def messages(*pairs):
+        return json.dumps([{"role": role, "parts": [{"type": "text", "content": c}]} for role, c in pairs])
+
+    return {
+        "gen_ai.output.messages": messages(("assistant", text)),
+        "gen_ai.input.messages": messages(("system", EXAMPLE), *(("user", earlier) for earlier in history)),
+        "gen_ai.conversation.id": "c1",
+    }
+
+
+def open_inference(history, text):
+    inputs = {f"llm.input_messages.{at + 1}.message.content": earlier for at, earlier in enumerate(history)}
+    prompt = {"llm.input_messages.0.message.role": "system", "llm.input_messages.0.message.content": EXAMPLE}
+    return {"output.value": text, **prompt, **inputs, "session.id": "s"}
+
+
+def a2a(text):
+    return {"role": "agent", "contextId": "c", "parts": [{"kind": "text", "text": text}]}
+
+
+CHAT = [{"role": "system", "content": EXAMPLE}, {"role": "user", "content": "Go on."}] + [
+    {"role": "assistant", "content": [{"type": "text", "text": f"Here:\n```\n{text}\n```"}]} for text in LINES
+]
+FORMS = {
+    "plain.log": TEXT.encode(),
+    "no-end.log": TEXT.rstrip().encode(),
+    "bom.log": TEXT.encode("utf-8-sig"),
+    "utf16.log": TEXT.replace("\n", "\r\n").encode("utf-16"),
+    "utf16-bare.log": TEXT.encode("utf-16-le"),
+    "windows.log": TEXT.replace("\n", "\r\n").encode("cp1252"),
+    "mac.log": TEXT.replace("\n", "\r").encode(),
+    "logger.log": each("2027-03-05 09:00:01,250 INFO [bus] pid=7 sent: {}"),
+    "bracketed.log": each("[2027-03-05T09:00:00+01:00] {}  "),
+    "syslog.log": each("Mar  5 09:00:00 host agent[7]: {}"),
+    "logfmt.log": "".join(f"level=info msg={json.dumps(text)} pid=7\n" for text in LINES).encode(),
+    "quoted.txt": each('"{}"'),
+    "mail.txt": each("> > {}"),
+    "bullets.md": b"# Run\n\n" + each("- `{}`"),
+    "fenced.md": b"```text\n" + TEXT.encode() + b"```\n",
+    "old.log": TEXT.replace("RW1 ", "FC1 ").encode(),
+    "twins.jsonl": rows(lambda _, text: rogerwilco.parse(text)[0]),
+    "twins.json": document([rogerwilco.parse(text)[0] for text in LINES]),
+    "rows.jsonl": rows(lambda at, text: {"ts": 1804237200 + at, "message": text}),
+    "rows-named.json": rows(lambda at, text: {"Timestamp": "2027-03-05T09:00Z", "Text": text}),
+    "prefixed.log": b"".join(
+        b"2027-03-05T09:00Z INFO " + row for row in rows(lambda _, t: {"msg": t}).splitlines(True)
+    ),
+    "mailbox.jsonl": rows(lambda _, text: {"kind": "msg", "body": text}) + b'{"kind": "open", "path": "x"}\n',
+    "strings.json": document(LINES),
+    "comma.csv": table(",", ["time", "message", "status"]),
+    "titled.csv": table(";", ["Export of 5 March"], [], ["When", "Payload text", "Status"]),
+    "headless.csv": table(","),
+    "tabs.txt": table("\t", ["time", "message", "status"]),
+    "packed.log.gz": gzip.compress(TEXT.encode()),
+    "packed.zip": zipped(run=TEXT),
+    "otlp.json": document(spans(gen_ai)),
+    "otlp-compact.json": json.dumps(spans(gen_ai)).encode(),
+    "inference.json": document(spans(open_inference)),
+    "a2a.json": document(
+        {"result": {"status": {"message": a2a(LINES[-1])}, "history": list(map(a2a, LINES))}}
+    ),
+    "mcp.jsonl": rows(
+        lambda at, text: (
+            {"result": {"content": [{"text": text}]}} if at % 2 else {"params": {"arguments": {"line": text}}}
+        )
+    ),
+    "chat.json": document({"system": EXAMPLE, "messages": CHAT}),
+    "chat-list.json": document(CHAT),
+    "chat.jsonl": "".join(json.dumps(turn) + "\n" for turn in CHAT).encode(),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_each_form_gives_the_same_findings(tmp_path, name):
+    (path := tmp_path / name).write_bytes(FORMS[name])
+    workspace = load(path)
+    assert [(faults(chain), len(chain.messages)) for chain in workspace.chains()] == [(EXPECTED, 5)]
+    assert workspace.unread == []
+    assert [found.name for found in tmp_path.iterdir()] == [name]
+
+
+def readings(data, name="x.log"):
+    return [r for batch in LogReader(Source(name, data=data, size=len(data))).batches() for r in batch]
+
+
+def test_offsets_are_honoured_and_the_time_is_kept_as_written():
+    entry = readings(FORMS["bracketed.log"])[0]
+    assert (entry.time, entry.when) == (read_time("20270305T0800Z"), "2027-03-05T09:00:00+01:00")
+
+
+def test_a_line_separator_character_does_not_end_a_message():
+    assert len(readings(f"{FIRST}\u2028{LINES[-1]}\n".encode())) == 1
+
+
+def test_an_example_in_a_prompt_and_redacted_text_are_listed_and_not_audited():
+    turns = [
+        {"role": "user", "content": f"For example:\n{EXAMPLE}\n\nYour inbox:\n{FIRST}"},
+        {"role": "user", "content": "__REDACTED__"},
+    ]
+    found = readings(document({"messages": turns}), "x.json")
+    assert [r.text for r in found if isinstance(r, Entry)] == [FIRST]
+    assert [r.reason.split()[:3] for r in found if isinstance(r, Unread)] == [
+        ["An", "example", "in"],
+        ["A", "message", "was"],
+    ]
+
+
+def test_a_bad_line_is_listed_and_the_rest_is_read():
+    found = readings(b"server starting\n" + rows(lambda _, text: {"text": text}) + b'{"text": "RW1 HO a')
+    assert sum(isinstance(r, Entry) for r in found) == 5
+    assert [(r.line, r.whole, r.reason[:25]) for r in found if isinstance(r, Unread)] == [
+        (1, False, "This is not an RW1 line: "),
+        (7, False, "This is not valid JSON: i"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("x.pdf", b"%PDF-1.7\n\x00\xff", "a PDF document"),
+        ("x.png", b"\x89PNG\r\n\x1a\n\x00\x00", "a picture"),
+        ("x.json", b'{"profile": "z", "slots": []}', "a profile"),
+        ("x.csv", b"invoice,amount\nA,1\n", "no message column"),
+        ("x.log", b"<html>\n", "HTML"),
+        ("x.log", b"", "empty"),
+        ("chain.json", b'{\n"traffic": [', "cut off"),
+        ("x.json", b"[" * 100_000, "limit of 200 levels"),
+        ("x.log", b"RW1 HO a-1 x_a=" + b"x" * limits.LINE_LENGTH + b"\n", "limit of 1 MiB"),
+        ("x.gz", gzip.compress(b" " * (40 << 20), 9), "limit of 500 times"),
+        ("x.zip", zipped(big=b" " * (40 << 20)), "limit of 500 times"),
+        ("x.zip", zipped(run=TEXT)[:60], "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_no_log_gets_one_sentence_and_stops_nothing(tmp_path, name, data, words):
+    (bad := tmp_path / name).write_bytes(data)
+    (good := tmp_path / "good.txt").write_text(TEXT)
+    workspace = load(bad, good)
+    (unread,) = workspace.unread
+    assert words in unread.reason
+    assert unread.whole
+    assert len(workspace.summaries) == 1
+
+
+def test_a_cut_off_archive_keeps_the_messages_before_the_cut():
+    found = readings(gzip.compress(TEXT.encode())[:-8], "x.gz")
+    assert sum(isinstance(r, Entry) for r in found) == 5
+    assert "cut off" in found[-1].reason
+
+
+@given(st.sampled_from(sorted(FORMS)), st.data())
+@settings(max_examples=400)
+def test_no_damage_crashes_a_reader(name, data):
+    damaged = bytearray(FORMS[name])
+    for _ in range(data.draw(st.integers(1, 4))):
+        at = data.draw(st.integers(0, len(damaged)))
+        damaged[at : at + data.draw(st.integers(0, 40))] = data.draw(st.binary(max_size=6))
+    assert readings(bytes(damaged), name)
+
+
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from([*LINES, "ACT\na: b", "deliver", "act", "system", ""]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(
+                [
+                    "text",
+                    "traffic",
+                    "checks",
+                    "1",
+                    "act",
+                    "kind",
+                    "hop",
+                    "ts",
+                    "from",
+                    "chain",
+                    "tags",
+                    "record",
+                    "executed",
+                    "role",
+                    "attributes",
+                    "key",
+                    "value",
+                    "type",
+                    "slots",
+                    "id",
+                ]
+            ),
+            inner,
+            max_size=5,
+        )
+    ),
+)
+
+
+@given(JSON | st.binary(max_size=200))
+@settings(max_examples=400)
+def test_no_bytes_and_no_shape_of_json_crash_a_reader(value):
+    data = value if isinstance(value, bytes) else json.dumps(value).encode()
+    assert readings(data, "x.json")
+    assert readings(data, "x.csv")
+
+
+@given(
+    st.lists(
+        st.sampled_from(LINES)
+        | st.text(st.characters(exclude_characters="\r\n", exclude_categories=["Cs"]), max_size=30),
+        max_size=8,
+    )
+)
+def test_every_line_with_a_word_in_it_is_read_or_listed(lines):
+    lines = [FIRST, *lines]
+    accounted = {reading.line for reading in readings(("\n".join(lines) + "\n").encode())}
+    worded = {
+        n
+        for n, text in enumerate(lines, 1)
+        if any(map(str.isalnum, text)) and text.lstrip("\ufeff").strip()[0] not in "#`~"
+    }
+    assert worded <= accounted
