@@ -203,10 +203,12 @@ def still_going(books, log):
     log.relay(books.payment("pellam", "PCW-20955", "1842.00", "20261112"), "casting slip", hops=2)
 
 
-def rival_amount(books, log):
-    work = books.payment("dunmere", "DE-448377", "1476.30", "20261113")
-    ho = log.confirm(log.hand("scheduler", "desk", work, "their reminder asks for 1,746.30 GBP"))
-    log.reply("question", "AQ", ho, {"need": "NUM"}, "The note and the amount disagree. Which is right?")
+def new_supplier(books, log):
+    work = books.payment("merrow", "MC-0112", "1476.30", "20261113")
+    ho = log.hand("scheduler", "payer", work, "our first order from them")
+    log.read_back(ho)
+    doubt = "Merrow are not in the supplier master, so I took the account from their invoice. Go ahead?"
+    log.reply("question", "AQ", ho, {"need": "ENUM", "opts": "APPROVE+CALLBACK"}, doubt)
 
 
 def _prose(log, sender, receiver, text):
@@ -237,7 +239,7 @@ DIARY = [
     (misheard_amount, "10T09:17", "readback"), (three_tries, "10T11:40", "readback"),
     (acted_regardless, "10T15:22", "readback"), (wrong_desk, "11T09:35", "code"),
     (net_for_gross, "11T13:09", "readback"), (still_going, "12T09:20", "code"),
-    (rival_amount, "12T09:41", "readback"),
+    (new_supplier, "12T09:41", "readback"),
 ]  # fmt: skip
 
 

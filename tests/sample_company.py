@@ -25,6 +25,8 @@ MASTER = [
     ("tansy", "Tansy Packaging Ltd", "ACTIVE", "59-82-13", "20736594", "payments@tansy.example"),
 ]
 ON_FILE = {row[0]: dict(zip(MASTER_HEADINGS, row, strict=True)) for row in MASTER if row[2] == "ACTIVE"}
+# Known only from their own invoice, so the master cannot vouch for them.
+ON_FILE["merrow"] = {"supplier": "Merrow Crucibles Ltd", "sort_code": "63-48-02", "account": "35917460"}
 APPROVAL_HEADINGS = (
     "approval", "ask", "item", "supplier", "amount", "currency", "basis", "payment_date", "reference",
     "sort_code", "account", "effective_date", "email",

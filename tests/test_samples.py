@@ -34,7 +34,7 @@ MEANT = {
     "wrong-desk": ("declined", ""),
     "net-for-gross": ("failed", "record@scheduler"),
     "still-going": ("open", ""),
-    "rival-amount": ("asked", "tail-conflict@scheduler unanswered@desk"),
+    "new-supplier": ("asked", "unanswered@payer"),
 }
 
 
