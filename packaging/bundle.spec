@@ -13,8 +13,11 @@ ICON = HERE.parent / "resources" / "icons" / "handover-inspector.svg"
 OURS = ("inspector", "ui")
 # Each of these is found by name at run time, which no analysis of imports can see.
 BY_NAME = ["tiktoken_ext.openai_public", "sqlalchemy.dialects.postgresql.psycopg", "psycopg_binary", "bcrypt"]
-# Qt plugins that the window never uses, and that would bring GTK, QML or a second TLS library with them.
-UNUSED = ("libqgtk3", "platforminputcontexts/libqtvirtualkeyboard", "egldeviceintegrations", "plugins/tls")
+# Qt plugins that a desktop window never uses, then the libraries that only the GTK one needs.
+UNUSED = (
+    "libqtvirtualkeyboard", "libqvnc", "libqeglfs", "libQt6EglF", "egldeviceintegrations", "plugins/tls",
+    "libqgtk3", "libgtk-", "libgdk", "libatk", "libcairo", "libpango", "libpixman", "libthai", "libdatrie",
+)
 
 analysis = Analysis(
     [str(HERE / "launcher.py")],
@@ -22,6 +25,8 @@ analysis = Analysis(
     hiddenimports=[*(name for package in OURS for name in collect_submodules(package)), *BY_NAME],
     excludes=["tkinter", "readline", "setuptools", "pyqtgraph.examples", "pyqtgraph.opengl"],
     noarchive=True,  # modules stay files, which the two commands share
+    # The index is keyed by the engine's source files, so that a new build never trusts an old build's index.
+    module_collection_mode={"inspector": "pyc+py"},
 )
 
 

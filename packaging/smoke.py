@@ -116,6 +116,11 @@ def reports_and_statistics_are_written(trial: Trial) -> None:
     expect("Fisher's exact test" in said, "the groups were not compared.")
 
 
+def tokens_are_counted(trial: Trial) -> None:
+    said = trial.run("handover", "audit", SAMPLES / "shop-releases.log", "--format", "json", "--count-tokens")
+    expect(json.loads(said)["chains"][0]["hops"][0]["tokens"], "no tokens were counted.")
+
+
 def main(commands: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(commands.resolve(), Path(folder))
@@ -124,6 +129,7 @@ def main(commands: Path) -> None:
             two_workers_agree_with_one,
             a_decision_is_signed_and_verified,
             reports_and_statistics_are_written,
+            *[tokens_are_counted] * ("TIKTOKEN_CACHE_DIR" in os.environ),
         ):
             step(trial)
             print(f"ok: {step.__name__.replace('_', ' ')}", flush=True)
