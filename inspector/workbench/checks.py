@@ -11,7 +11,7 @@ from inspector.protocol.line import Line
 from inspector.protocol.readback import contrast
 from inspector.protocol.values import spell
 
-_FORWARD_CODES = frozenset(("drift", "dropped", "added", "wrong-item"))
+_FORWARD_CODES = frozenset(("drift", "dropped", "added", "wrong-item", "weak-readback", "expiry-extended"))
 
 
 def check_forward(received: Line, forward: Line) -> list[Finding]:

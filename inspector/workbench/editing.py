@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from inspector.protocol.line import Line, word_spans
-from inspector.protocol.profile import ENVELOPE, Profile
+from inspector.protocol.profile import Profile
 from inspector.protocol.twin import EncodingError, from_json, to_json, write_line
 
 
@@ -48,32 +49,29 @@ def describe_slot(profile: Profile, key: str) -> str:
 
 def slots_for(profile: Profile, type_: str | None, ask: str | None = None) -> list[str]:
     """The slots that a type may carry: the required ones, then those that its ask is done with."""
-    rules = profile.types.get(type_ or "")
-    if rules is None:
-        return list(ENVELOPE)
+    rules = profile.types.get(type_ or "") or profile.types["HO"]
     keys = (*rules.required, "p", *profile.exec_slots(ask), *profile.own_slots, *rules.optional)
     return [key for key in dict.fromkeys((*keys, *sorted(rules.allowed))) if key in rules.allowed]
 
 
 def fields(line: Line) -> list[Field]:
     profile = line.profile
-    required = profile.types[line.type].required if line.type in profile.types else ()
-    return [
-        Field(
-            key,
-            profile.label(key),
-            describe_slot(profile, key),
-            key in required,
-            (*choices(profile, key).items(),),
-        )
-        for key in dict.fromkeys((*slots_for(profile, line.type, line.word("ask")), *line.facts()))
-    ]
+    required = (profile.types.get(line.type or "") or profile.types["HO"]).required
+    keys = dict.fromkeys((*slots_for(profile, line.type, line.word("ask")), *line.facts()))
+    return [_field(profile, key, key in required) for key in keys]
 
 
-def written(line: Line, key: str) -> str:
-    """A slot's value as it is typed on the line."""
-    span = line.value_span(key)
-    return line.text[slice(*span)] if span else ""
+@lru_cache(maxsize=512)
+def _field(profile: Profile, key: str, required: bool) -> Field:
+    return Field(
+        key, profile.label(key), describe_slot(profile, key), required, (*choices(profile, key).items(),)
+    )
+
+
+def written(line: Line) -> dict[str, str]:
+    """Each slot's value as it is typed on the line; of a repeated key, the first."""
+    pairs = (line.text[start:end].partition("=") for start, end in reversed(word_spans(line.text)[0]))
+    return {key: value for key, equals, value in pairs if equals}
 
 
 def with_value(line: Line, key: str, value: str) -> str:

@@ -10,7 +10,7 @@ from inspector.protocol.done import check_done
 from inspector.protocol.finding import Finding, Severity, Span, has_error, listed
 from inspector.protocol.line import Line, word_spans
 from inspector.protocol.profile import Profile
-from inspector.protocol.readback import check_readback
+from inspector.protocol.readback import check_readback, requested
 from inspector.protocol.record import check_record
 from inspector.protocol.thread import check_thread
 from inspector.workbench.checks import against_record, check_forward
@@ -44,22 +44,19 @@ class Checked:
     row: int  # in the text, from 0
     line: Line
     handover: "Checked | None" = None  # the one that it belongs to; for a forward, the one received
+    target: "Checked | None" = None  # what its re= names
     verdicts: list[Verdict] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
 
     @property
     def state(self) -> Literal["fail", "warn", "partial", "pass"]:
-        states = {verdict.state for verdict in self.verdicts}
-        severities = {remark.severity for remark in self.remarks}
+        states = [verdict.state for verdict in self.verdicts]
+        severities = [remark.severity for remark in self.remarks]
         if "fail" in states or "error" in severities:
             return "fail"
-        return (
-            "warn"
-            if "warning" in severities
-            else "partial"
-            if states & {"partial", "not-checked"}
-            else "pass"
-        )
+        if "warning" in severities:
+            return "warn"
+        return "partial" if "partial" in states or "not-checked" in states else "pass"
 
 
 @dataclass(frozen=True)
@@ -84,19 +81,27 @@ class Exchange:
         self._profile = profile
         self._known = known or Knowledge()
         self._remembered: dict[Hashable, Any] = {}
+        self._older: dict[Hashable, Any] = {}  # of the check before; what this one does not use is let go
 
     def check(self, text: str) -> list[Checked]:
         """One result for each row that is neither blank nor a # comment."""
-        if len(self._remembered) > 20_000:
-            self._remembered.clear()
+        self._older, self._remembered = self._remembered, {}
         lines: list[Checked] = []
         named: dict[str | None, Checked] = {}
         for row, raw in enumerate(text.split("\n")):
             if raw.strip() and not raw.lstrip().startswith("#"):
-                checked = Checked(row, self.read(raw, lines[-1].line.profile if lines else None))
-                self._judge(checked, lines, named)
-                lines.append(checked)
-                named[checked.line.id] = checked
+                line = self.read(raw, lines[-1].line.profile if lines else None)
+                handover = _received(line, lines) if line.type == "HO" else _answered(line, lines, named)
+                lines.append(
+                    Checked(row, line, handover, named.get(line.word("re")), [], _naming(line, named))
+                )
+                named[line.id] = lines[-1]
+        relayed = {
+            checked.handover.row for checked in lines if checked.handover and checked.line.type == "HO"
+        }
+        readbacks: dict[int, Line] = {}  # the latest, by its handover's row
+        for checked in lines:
+            self._judge(checked, readbacks, checked.row in relayed)
         self._thread(lines)
         return lines
 
@@ -107,55 +112,54 @@ class Exchange:
 
     def _once(self, key: Hashable, compute: Callable[[], _T]) -> _T:
         if key not in self._remembered:
-            self._remembered[key] = compute()
+            self._remembered[key] = self._older[key] if key in self._older else compute()
         return cast(_T, self._remembered[key])
 
-    def _judge(self, checked: Checked, earlier: list[Checked], named: dict[str | None, Checked]) -> None:
-        line = checked.line
-        checked.handover = _received(line, earlier) if line.type == "HO" else _answered(line, earlier, named)
-        ho = checked.handover.line if checked.handover else None
-        rb = None
-        if line.type == "DN" and ho:
-            readbacks = (
-                c.line for c in reversed(earlier) if c.line.type == "RB" and c.handover is checked.handover
-            )
-            rb = next(readbacks, None)
-        key = tuple(each and (each.text, each.profile) for each in (line, ho, rb))
-        verdicts, remarks = self._once(key, lambda: self._judgement(line, ho, rb))
-        checked.verdicts, checked.remarks = verdicts, [*remarks, *_naming(line, named)]
-        if line.type == "AN" and (answered := named.get(line.word("re"))):
-            checked.remarks.extend(_confirmation(line, answered))
+    def _judge(self, checked: Checked, readbacks: dict[int, Line], relayed: bool) -> None:
+        line, ho, rb = checked.line, None, None
+        if checked.handover:
+            ho = checked.handover.line
+            if line.type == "RB":
+                readbacks[checked.handover.row] = line
+            elif line.type == "DN":
+                rb = readbacks.get(checked.handover.row)
+        key = line.text, line.profile, ho and (ho.text, ho.profile), rb and (rb.text, rb.profile), relayed
+        checked.verdicts, remarks = self._once(key, lambda: self._judgement(line, ho, rb, relayed))
+        checked.remarks = [*remarks, *checked.remarks]
+        if line.type == "AN" and checked.target:
+            checked.remarks.extend(_confirmation(line, checked.target))
 
-    def _judgement(self, line: Line, ho: Line | None, rb: Line | None) -> _Judgement:
+    def _judgement(self, line: Line, ho: Line | None, rb: Line | None, relayed: bool) -> _Judgement:
         findings = cautions(line)
         verdicts = [Verdict("Line", "fail" if line.errors or has_error(findings) else "pass")]
-        checks = {"HO": self._handover, "RB": self._readback, "DN": self._report}
-        if line.type in checks:
-            verdicts += checks[line.type](line, ho, rb, findings)
+        if line.type == "HO":
+            verdicts += self._handover(line, ho, relayed, findings)
+        elif line.type == "RB":
+            verdicts += self._readback(line, ho, findings)
+        elif line.type == "DN":
+            verdicts += self._report(line, ho, rb, findings)
         own = [Remark(p.code, p.severity, p.message, p.span, p.key) for p in line.problems]
         return verdicts, own + [_remark(line, finding) for finding in findings]
 
-    def _handover(
-        self, line: Line, ho: Line | None, _: Line | None, findings: list[Finding]
-    ) -> list[Verdict]:
+    def _handover(self, line: Line, ho: Line | None, relayed: bool, findings: list[Finding]) -> list[Verdict]:
+        # A relay may be asked for all in place of exec; the agent that acts may not.
+        excused = {"weak-readback"} if relayed and "all" in requested(line)[0] else set()
         forward = Verdict("Forward check", "not-asked", "its sender received no handover")
         if ho:
-            forward = _verdict("Forward check", check_forward(ho, line), findings, f"against {ho.id}")
-        record = dict(self._known.record)
-        if not record:
+            found = [finding for finding in check_forward(ho, line) if finding.code not in excused]
+            forward = _verdict("Forward check", found, findings, f"against {ho.id}")
+        if not self._known.record:
             return [forward, Verdict("Record check", "not-checked", "no record is given")]
-        if ho:  # a record's addressee and readback level are the first handover's
-            record = {key: value for key, value in record.items() if key not in ("from", "to")}
-        # What only a receiver can state is checked at the readback.
-        record = {k: v for k, v in record.items() if k in line.slots or not _left_open(line, k)}
-        found = [
-            f for f in check_record(line, record, self._known.now) if not ho or f.code != "weak-readback"
-        ]
+        # The record's addressee is the first handover's, and what only a receiver can state is checked later.
+        record = {
+            key: value
+            for key, value in self._known.record.items()
+            if not (ho and key in ("from", "to")) and (key in line.slots or not _left_open(line, key))
+        }
+        found = [f for f in check_record(line, record, self._known.now) if f.code not in excused]
         return [forward, _verdict("Record check", found, findings)]
 
-    def _readback(
-        self, line: Line, ho: Line | None, _: Line | None, findings: list[Finding]
-    ) -> list[Verdict]:
+    def _readback(self, line: Line, ho: Line | None, findings: list[Finding]) -> list[Verdict]:
         if ho is None:
             return [Verdict("Readback", "not-checked", "its handover is not above it")]
         verdict = check_readback(ho, line, criteria=self._known.criteria, now=self._known.now)

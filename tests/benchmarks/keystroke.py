@@ -52,20 +52,22 @@ def main():
         time.sleep(0.02)
     screen, rows = window.screens["compose"], exchange()
     screen.editor.setPlainText("\n".join(rows))
-    checking, drawn = [], []
+    checking, working, drawn = [], [], []
     for row in (0, 23, 27, 48, 49):  # a handover, a forward, a readback, an answer and a report
         screen.editor.go_to(row)
         screen.editor.replace_row("")
         app.processEvents()
         for character in rows[row]:
-            start = time.perf_counter()
+            start, used = time.perf_counter(), time.thread_time()
             QTest.keyClicks(screen.editor, character)
             checking.append(time.perf_counter() - start)
+            working.append(time.thread_time() - used)
             app.processEvents()
             drawn.append(time.perf_counter() - start)
-    assert screen.editor.text() == "\n".join(rows)
+    assert [checked.line.text for checked in screen.lines if checked.state != "fail"] == rows
     print(f"{len(rows)} lines; {screen.figures.text()}")
     report("Checked and shown", checking)
+    report("The same, in processor time", working)
     report("With layout and painting", drawn)
     window.close()
 

@@ -104,6 +104,13 @@ def test_an_edit_upstream_is_seen_by_the_lines_below_it():
     assert "confirms the readback on line 2" in answer.remarks[0].message
 
 
+def test_a_relay_may_be_asked_for_all_but_the_agent_that_acts_may_not():
+    text = grown("Forward", text=HO.replace("rb=exec", "rb=all"))
+    assert [states(each)["Record check"] for each in check(text, record=RECORD)] == ["pass", "fail"]
+    weakened = check(grown("Forward").replace("rb=exec", "rb=echo").replace("rb=echo", "rb=exec", 1))[1]
+    assert [remark.code for remark in weakened.remarks] == ["weak-readback"]
+
+
 def test_tier_four_uses_the_senders_withheld_criteria():
     text = "RW1 HO a-1 from=a to=b item=x:1 ask=DRAFT rb=acc\n"
     text += "RW1 RB b-1 re=a-1 from=b to=a item=x:1 ask=DRAFT acc=fmt:md"

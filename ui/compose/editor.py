@@ -44,7 +44,9 @@ class LineEditor(QPlainTextEdit):
         self._states: dict[int, str] = {}
         self._marked: object = None
         self._gutter = _Gutter(self)
+        self._cursor_row = 0
         self.updateRequest.connect(self._scrolled)
+        self.cursorPositionChanged.connect(self._moved)
         self.popup = QTreeWidget(self, columnCount=2)
         self.popup.setRootIsDecorated(False)
         self.popup.setUniformRowHeights(True)
@@ -87,23 +89,28 @@ class LineEditor(QPlainTextEdit):
         self._insert(cursor, f"\n{text}" if cursor.block().text() else text)
 
     def mark(self, lines: Sequence[Checked]) -> None:
-        self._states = {checked.row: checked.state for checked in lines}
-        self._gutter.update()
-        marks = [
+        states: dict[int, str] = {checked.row: checked.state for checked in lines}
+        if states != self._states:
+            self._states = states
+            self._gutter.update()
+        # Several faults often share one span, such as the line's head for each slot that is missing.
+        spans = {
             (checked.row, remark.span, remark.severity, checked.line.text)
             for checked in lines
-            for remark in reversed(checked.remarks)
+            for remark in checked.remarks
             if remark.severity != "note"
-        ]
+        }
+        marks = sorted(spans, key=lambda mark: (mark[2] == "error", mark))
         if marks != self._marked:
             self._marked = marks
-            self.setExtraSelections([self._underline(*mark) for mark in marks[:400]])
+            self.setExtraSelections([self._underline(*mark) for mark in marks[-400:]])
 
     def underlined(self) -> list[str]:
         return [selection.cursor.selectedText() for selection in self.extraSelections()]
 
     def retheme(self) -> None:
         self._marked = None
+        self._waves = {severity: _wave(tone) for severity, (_, tone, _) in SEVERITY_LOOKS.items()}
         self.popup.setStyleSheet(f"QTreeView {{ border: 1px solid {theme.current().outline}; }}")
         self.colours.retheme()
 
@@ -114,12 +121,8 @@ class LineEditor(QPlainTextEdit):
         if not offer.choices or (not asked and any(text.strip() == typed for text, _ in offer.choices)):
             self.popup.hide()
             return
-        self.popup.clear()
-        for text, meaning in offer.choices[:200]:
-            QTreeWidgetItem(self.popup, [visible(text), visible(meaning)]).setFont(0, theme.mono())
-        if asked:
-            self.popup.setCurrentIndex(self.popup.model().index(0, 0))
-        self.popup.resizeColumnToContents(0)
+        self._fill_popup(offer.choices[:200])
+        self.popup.setCurrentIndex(self.popup.model().index(0 if asked else -1, 0))
         height = self.popup.sizeHintForRow(0) * min(len(offer.choices), _ROWS_SHOWN) + 2
         width, caret = min(480, self.width() - 8), self.cursorRect().translated(self.viewport().pos())
         below = caret.bottom() + height + 4 < self.height() or caret.top() < height
@@ -169,15 +172,18 @@ class LineEditor(QPlainTextEdit):
         view = self.viewport().geometry()
         self._gutter.setGeometry(view.left() - _GUTTER, view.top(), _GUTTER, view.height())
 
-    def paint_gutter(self, painter: QPainter) -> None:
+    def paint_gutter(self, painter: QPainter, area: QRect) -> None:
         now, height = theme.current(), self.fontMetrics().height()
         block, here = self.firstVisibleBlock(), self.textCursor().blockNumber()
         painter.setFont(theme.mono(0.85))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         while block.isValid():
             box = self.blockBoundingGeometry(block).translated(self.contentOffset())
-            if box.top() > self.height():
+            if box.top() > area.bottom():
                 break
+            if box.bottom() < area.top():
+                block = block.next()
+                continue
             band = QRectF(0, box.top() + 1, _GUTTER - 4, self._text_height(box, block.next().isValid()) - 2)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(now.selection if block.blockNumber() == here else now.sunken))
@@ -197,8 +203,23 @@ class LineEditor(QPlainTextEdit):
     def _text_height(self, box: QRectF, has_next: bool) -> float:
         return box.height() - (0 if has_next else self.document().documentMargin())
 
-    def _scrolled(self, _area: QRect, _distance: int) -> None:
-        self._gutter.update()
+    def _scrolled(self, area: QRect, distance: int) -> None:
+        self._gutter.update(self._gutter.rect() if distance else QRect(0, area.top(), _GUTTER, area.height()))
+
+    def _moved(self) -> None:
+        if (row := self.textCursor().blockNumber()) != self._cursor_row:
+            self._cursor_row = row
+            self._gutter.update()
+
+    def _fill_popup(self, choices: Sequence[tuple[str, str]]) -> None:
+        rows, font = [[visible(text), visible(meaning)] for text, meaning in choices], self.font()
+        items = [QTreeWidgetItem(cells) for cells in rows]
+        for item in items:
+            item.setFont(0, font)
+        self.popup.clear()
+        self.popup.addTopLevelItems(items)
+        widest = max((text for text, _ in rows), key=len)
+        self.popup.setColumnWidth(0, self.fontMetrics().horizontalAdvance(widest) + 28)
 
     def _insert(self, cursor: QTextCursor, text: str) -> None:
         self.popup.hide()
@@ -229,13 +250,17 @@ class LineEditor(QPlainTextEdit):
         cursor = QTextCursor(block)
         cursor.setPosition(block.position() + to_units(text, start))
         cursor.setPosition(block.position() + to_units(text, end), QTextCursor.MoveMode.KeepAnchor)
-        tone, style = theme.tone(SEVERITY_LOOKS[severity][1]), QTextCharFormat()
-        style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        style.setUnderlineColor(QColor(tone.ink))
-        style.setBackground(QColor(tone.wash))
         selection = QTextEdit.ExtraSelection()
-        selection.cursor, selection.format = cursor, style
+        selection.cursor, selection.format = cursor, self._waves[severity]
         return selection
+
+
+def _wave(tone: str) -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    style.setUnderlineColor(QColor(theme.tone(tone).ink))
+    style.setBackground(QColor(theme.tone(tone).wash))
+    return style
 
 
 class _Gutter(QWidget):
@@ -245,4 +270,4 @@ class _Gutter(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._editor.paint_gutter(painter)
+            self._editor.paint_gutter(painter, event.rect())

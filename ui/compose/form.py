@@ -36,7 +36,8 @@ class _Entry(QLineEdit):
         self._drop.triggered.connect(self.open_choices)
         self.textEdited.connect(self._tell)
         self.textChanged.connect(self._slant)
-        self._slant("")
+        self._faulty = False
+        self._slant()
 
     def describe(self, field: Field) -> None:
         self.field = field
@@ -45,6 +46,16 @@ class _Entry(QLineEdit):
         self.setPlaceholderText(field.hint)
         self.setToolTip(tooltip(f"{field.key}: {field.hint}"))
         self._drop.setVisible(bool(field.choices))
+
+    def show_value(self, text: str | None, faulty: bool) -> None:
+        """None leaves what the user is typing."""
+        if text is not None and text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+        if faulty != self._faulty:
+            self._faulty = faulty
+            restyle(self, tone="bad" if faulty else None)
+            self._slant()
 
     def open_choices(self) -> None:
         menu = QMenu(self)
@@ -63,10 +74,10 @@ class _Entry(QLineEdit):
         else:
             super().keyPressEvent(event)
 
-    def _slant(self, text: str) -> None:
+    def _slant(self) -> None:
         """So that a hint is never taken for a value."""
-        if (font := self.font()).italic() == bool(text):
-            font.setItalic(not text)
+        if (font := self.font()).italic() == bool(self.text()):
+            font.setItalic(not self.text())
             self.setFont(font)
 
     def _tell(self) -> None:
@@ -108,7 +119,8 @@ class LineForm(_View):
         self._grid = QGridLayout()
         self._grid.setSpacing(5)
         body = QWidget()
-        body.setLayout(column(self._grid, None, margin=10))
+        self._layout = column(self._grid, None, margin=10)
+        body.setLayout(self._layout)
         self.refusal.setContentsMargins(10, 8, 10, 0)
         self.setLayout(column(self.refusal, scrolling(body), spacing=0))
 
@@ -126,18 +138,17 @@ class LineForm(_View):
         ]
         if fields != self._fields:
             self._lay_out(fields)
-        own = {TYPE: line.type or "", ID: line.id or "", TAIL: line.tail or ""}
-        faulty = {problem.key for problem in line.errors}
+        values = {**editing.written(line), TYPE: line.type or "", ID: line.id or "", TAIL: line.tail or ""}
+        faulty = (
+            {problem.key for problem in line.errors} if line.slots else set()
+        )  # a blank form has no faults
         for entry, field in zip(self._entries, fields, strict=False):
-            key = field.key
-            text = own[key] if key in own else editing.written(line, key) if key in line.facts() else ""
-            if text != entry.text() and not (self._editing and entry is self._source):
-                entry.setText(text)
-                entry.setCursorPosition(0)
-            _set_faulty(entry, key in faulty)
+            typing = self._editing and entry is self._source
+            entry.show_value(None if typing else values.get(field.key, ""), field.key in faulty)
         self.refusal.hide()
 
     def _lay_out(self, fields: list[Field]) -> None:
+        self._layout.setEnabled(False)  # or Qt lays the form out again for each row that it shows
         while len(self._entries) < len(fields):
             entry = _Entry()
             entry.entered.connect(self._entered)
@@ -149,6 +160,8 @@ class LineForm(_View):
                 entry.describe(fields[at])
             entry.setVisible(at < len(fields))
             entry.label.setVisible(at < len(fields))
+        self._layout.setEnabled(True)
+        self._layout.invalidate()
         self._fields = fields
 
     def _entered(self, entry: _Entry) -> None:
@@ -162,12 +175,7 @@ class LineForm(_View):
         }
         self._source = entry
         if not self._offer(writers.get(key, lambda: editing.with_value(line, key, text))):
-            _set_faulty(entry, True)
-
-
-def _set_faulty(entry: QLineEdit, faulty: bool) -> None:
-    if faulty != (entry.property("tone") == "bad"):
-        restyle(entry, tone="bad" if faulty else None)
+            entry.show_value(None, True)
 
 
 class TwinView(_View):

@@ -32,7 +32,7 @@ _STATE_LOOKS = {
     "not-asked": ("not asked", "plain", ""),
     "not-checked": ("not checked", "plain", "ring"),
 }
-MOST_REMARKS = 12
+MOST_REMARKS = 8
 _MOST_FIXES = 2
 
 
@@ -104,15 +104,19 @@ class Remarks(QWidget):
         super().__init__()
         self.rows = [_RemarkRow() for _ in range(MOST_REMARKS)]
         self._more = Label(role="muted")
+        self._shown: object = None
         self.setLayout(column(*self.rows, self._more, spacing=6))
         for each in self.rows:
             each.fixed.connect(self.fixed)
 
     def show_remarks(self, remarks: Sequence[tuple[Remark, Sequence[Fix]]], more: int = 0) -> None:
+        if (remarks, more) == self._shown:
+            return
+        self._shown = remarks, more
         for at, each in enumerate(self.rows):
-            each.setVisible(at < len(remarks))
             if at < len(remarks):
                 each.show_remark(*remarks[at])
+            each.setVisible(at < len(remarks))
         self._more.setText(f"{more} more will show as these are mended.")
         self._more.setVisible(more > 0)
         self.setVisible(bool(remarks))

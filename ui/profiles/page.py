@@ -29,9 +29,7 @@ class Page(QWidget):
         self.profile = profile
         self.stop()
         if profile is None:
-            self.show_empty(
-                "This profile does not load", "Mend its errors first. The lints under Slots say where."
-            )
+            self.show_empty("This profile does not load", "Mend its errors first. The lints below say where.")
         else:
             self._stack.setCurrentWidget(self._body)
             self.work_out()

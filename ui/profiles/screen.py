@@ -231,7 +231,7 @@ class ProfilesScreen(Screen):
             self._settle()
             return
         page = self.tabs.currentWidget()
-        self.lints.setVisible(not isinstance(page, Page))
+        self.lints.setVisible(not isinstance(page, Page) or self.checkup.profile is None)
         self.trial.stands_for = self._originals.get(self.draft)
         if isinstance(page, Page):
             page.show_profile(self.checkup.profile)
