@@ -154,7 +154,7 @@ class StatusBar(QStatusBar):
         counts = ((unread, f"{unread:,} not read"), (skipped, f"{counted(skipped, 'other file')} skipped"))
         self.unread.setText(", ".join(words for count, words in counts if count))
         self.unread.setVisible(bool(unread or skipped))
-        if workspace and not session.loading and not workspace.complete:
+        if workspace and session.summaries and not session.loading and not workspace.complete:
             self.state.set("Partly loaded", "warn", "alert")
         else:
             self.state.set("Following" if session.following else "", "info", "play")

@@ -77,7 +77,7 @@ QComboBox::down-arrow {{
     width: 0; height: 0; border-top: 5px solid {t.muted};
     border-left: 4px solid {t.surface}; border-right: 4px solid {t.surface};
 }}
-QComboBox QAbstractItemView {{ border: 1px solid {t.outline}; }}
+QComboBox QAbstractItemView, QListView[role="popup"] {{ border: 1px solid {t.outline}; }}
 QAbstractItemView QComboBox {{ border-radius: 0; padding: 0 4px; }}
 QScrollArea {{ border: none; background: transparent; }}
 QListView, QTableView, QTreeView {{

@@ -170,7 +170,11 @@ def _handover_verdict(chain: Chain, message: Message) -> list[Sign]:
         return []
     intact = bool(hop.coverage) and all(state in ("ok", "resolved") for state in hop.coverage.values())
     if hop.link == "first":
-        return [Sign("as approved", "good", "check")] if intact and chain.from_record else []
+        if not (intact and chain.from_record):
+            return []
+        stated = message.values.keys() & set(chain.profile.exec_slots(chain.baseline.get("ask")))
+        whole = stated <= chain.from_record
+        return [Sign("as approved", "good", "check") if whole else Sign("partly on record", "plain", "ring")]
     if intact:
         return [Sign("intact", "good", "check")]
     return [Sign("earlier fault passed on", "plain", "arrow")] if hop.coverage else []

@@ -76,15 +76,21 @@ def finding_spans(finding: Finding, message: Message) -> list[Span]:
         places = [finding.span]
     elif finding.slot and message.line:
         places = [span] if (span := message.line.value_span(finding.slot)) else []
+    elif message.words is None and finding.slot and finding.found:
+        places = value_spans(text, *finding.found.split("/"))
     else:
         places = (message.words or {}).get(finding.slot or "", [])
+    # What each piece should have been. A block writes the parts of a value, such as an account, apart.
+    found, expected = (finding.found or "").split("/"), (finding.expected or "").split("/")
+    wanted = dict(zip(found, expected, strict=True)) if len(found) == len(expected) else {}
+    wanted[finding.found or ""] = finding.expected or ""
     narrowed: list[Span] = []
     for start, end in places:
         value = text[start:end]
         if finding.code == "suspect-character" and (odd := suspects(value)):
             narrowed += [(start + at, start + at + 1) for at in odd]
-        elif finding.expected and value == finding.found and finding.code != "digest":
-            narrowed += [(start + a, start + b) for a, b in differing(finding.expected, value)]
+        elif wanted.get(value) and finding.code != "digest" and finding.expected != finding.found:
+            narrowed += [(start + a, start + b) for a, b in differing(wanted[value], value)]
         elif value:
             narrowed.append((start, end))
     return narrowed

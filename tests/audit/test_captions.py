@@ -1,6 +1,8 @@
 from inspector.audit.captions import captions, lanes
+from inspector.books.books import Books
+from inspector.books.record import Record
 from inspector.logs.entry import Entry
-from tests.relays import AGENTS, ALTERED, audited, prose_relay, relay
+from tests.relays import AGENTS, ALTERED, PAYMENT, audited, prose_relay, relay
 
 
 def verdicts(caption):
@@ -24,6 +26,14 @@ def test_a_clean_chain_has_plain_arrows_and_green_verdicts():
 
 def test_a_first_handover_with_no_record_is_not_called_approved():
     assert captions(audited(relay()))[0].signs == ()
+
+
+def test_a_record_that_leaves_values_out_approves_only_a_part():
+    def first(values):
+        return verdicts(captions(audited(relay(), books=Books([Record(values, "approvals.csv")])))[0])
+
+    assert first(PAYMENT) == [("as approved", "good")]
+    assert first({key: PAYMENT[key] for key in ("item", "ask", "sup")}) == [("partly on record", "plain")]
 
 
 def test_passing_on_an_earlier_fault_is_neither_blamed_nor_green():

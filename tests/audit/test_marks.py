@@ -1,6 +1,7 @@
 import pytest
 
 from inspector.audit.marks import differing, line_changes, message_marks
+from inspector.logs.entry import Entry
 from tests.relays import ALTERED, audited, relay
 
 
@@ -23,6 +24,19 @@ def test_a_drifted_digit_is_marked_in_its_line():
     chain = audited(relay(ALTERED))
     text = chain.messages[4].entry.text
     assert message_marks(chain, chain.messages[4]) == [(at := text.index("6900") + 1, at + 1, "bad")]
+
+
+@pytest.mark.parametrize("words_known", [True, False])
+def test_an_act_block_marks_only_the_wrong_digits_of_an_account_written_in_parts(words_known):
+    block = "ACT\nact: PAY\namount: 6200.00\nsort_code: 11-22-33\naccount: 40560070"
+    chain = audited([*relay(done=False), Entry(block, 9, sender="payer")])
+    act = chain.messages[-1]
+    act.words = act.words if words_known else None
+    at = block.index("40560070")
+    assert [mark[:2] for mark in message_marks(chain, act) if mark.tone == "bad"] == [
+        (at + 3, at + 4),
+        (at + 4, at + 5),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from ui.widgets.badge import Badge
 from ui.widgets.controls import button
 from ui.widgets.layout import Card, Pane, Part, clear, column, row, scrolling
 from ui.widgets.marked import MarkedText
-from ui.widgets.text import Label, Section, Sentence, tooltip
+from ui.widgets.text import Label, Section, Sentence, clipped, tooltip
 
 _MOST_CARDS = 20
 
@@ -143,10 +143,13 @@ class Detail(Pane):
             yield Section("Read from the prose" if message.form == "prose" else "Values")
             profile = chain.profile
             yield _facts(
-                {profile.label(key): Label(profile.readable(key, v)) for key, v in message.values.items()}
+                {
+                    profile.label(key): Label(clipped(profile.readable(key, v), 300))
+                    for key, v in message.values.items()
+                }
             )
         yield Section("This chain")
-        yield _facts({name: Label(text) for name, text in _about(chain).items() if text})
+        yield _facts({name: Label(clipped(text, 600)) for name, text in _about(chain).items() if text})
 
     def _card(self, chain: Chain, message: Message, finding: Finding) -> Card:
         shown, profile, slot = sign(finding), chain.profile, finding.slot
@@ -195,7 +198,7 @@ def _facts(facts: dict[str, QWidget]) -> QLayout:
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(1, 1)
     for at, (name, value) in enumerate(facts.items()):
-        grid.addWidget(Label(name[:28], "muted", wrap=False), at, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(Label(clipped(name, 24), "muted", wrap=False), at, 0, Qt.AlignmentFlag.AlignTop)
         grid.addLayout(row(value, None) if isinstance(value, Badge) else row(value), at, 1)
     return grid
 
@@ -229,7 +232,7 @@ def _recorded(message: Message) -> Iterator[Part]:
     if facts or said:
         yield Section("Recorded in the log")
         yield _facts(facts)
-        yield from (Label(reason[:600], "muted") for reason in said[:_MOST_CARDS])
+        yield from (Label(clipped(reason, 600), "muted") for reason in said[:_MOST_CARDS])
 
 
 def _document(quote: Quote) -> Iterator[Part]:

@@ -4,8 +4,8 @@ from collections import Counter
 from functools import partial
 from operator import attrgetter
 
-from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCompleter, QInputDialog, QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtWidgets import QCompleter, QInputDialog, QLineEdit, QListView, QMenu, QToolButton, QWidget
 
 from inspector.workspace.query import FIELDS, FilterError, completions, narrowed
 from ui.glyphs import icon
@@ -13,7 +13,7 @@ from ui.session import Session
 from ui.widgets.badge import Chip
 from ui.widgets.controls import glyph_button
 from ui.widgets.layout import Flow, column, row
-from ui.widgets.text import Label, menu_text, restyle, tooltip
+from ui.widgets.text import Label, clipped, menu_text, restyle, tooltip
 
 _QUICK = {
     "drift": ("Drift", "bad", "differs"),
@@ -44,6 +44,12 @@ class FilterBox(QWidget):
         self.completer = QCompleter(self._choices, self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.completer.setWidget(self.edit)
+        self._popup = QListView()
+        self.completer.setPopup(self._popup)
+        self._popup.setAccessibleName("Completions")
+        self._popup.setProperty("role", "popup")
+        self.edit.installEventFilter(self)
+        self._popup.installEventFilter(self)
         self.error = Label(tone="bad")
         self.error.hide()
         self.saved_menu = QMenu(self)
@@ -84,8 +90,16 @@ class FilterBox(QWidget):
                 self._session.set_filter(self.edit.text())
         except FilterError as error:
             self._fault = error
-        self._explain(str(self._fault or ""))
+        # A word that is being completed is unfinished, not wrong.
+        self._explain("" if self._popup.isVisible() else str(self._fault or ""))
         return self._fault is None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._popup.isVisible():
+            event.accept()  # Esc closes the completions, whatever else it may be a key for
+        elif event.type() == QEvent.Type.Hide and watched is self._popup:
+            self._pause.start()
+        return False
 
     def saved_filters(self) -> dict[str, str]:
         stored: dict[str, object] = self._session.settings.get("filters", {})
@@ -118,12 +132,14 @@ class FilterBox(QWidget):
             menu.addAction(menu_text(f"Forget “{name}”"), partial(self._forget, name))
 
     def _explain(self, fault: str) -> None:
-        self.error.setText(fault)
+        self.error.setText(clipped(fault, 170))
+        self.error.setToolTip(tooltip(fault))
         self.error.setVisible(bool(fault))
         self.edit.setAccessibleDescription(fault)
         restyle(self.edit, tone="bad" if fault else None)
 
     def _enter(self) -> None:
+        self._popup.hide()
         if self.apply():
             self.entered.emit()
         elif self._fault:
@@ -136,8 +152,8 @@ class FilterBox(QWidget):
         self._choices.setStringList(offers)
         if offers:
             self.completer.complete()
-        elif popup := self.completer.popup():
-            popup.hide()
+        else:
+            self._popup.hide()
 
     def _complete(self, text: str) -> None:
         self.edit.setText(text)

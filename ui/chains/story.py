@@ -23,12 +23,13 @@ from ui.session import Session
 from ui.widgets.badge import Badge
 from ui.widgets.controls import EmptyState, button, glyph_button
 from ui.widgets.layout import Card, Pane, column, row, splitter
-from ui.widgets.text import ElidedLabel, Label
+from ui.widgets.text import ElidedLabel, Label, clipped
 
 if TYPE_CHECKING:
     from ui.chains.sizes import SizePlot
 
 _TALL = 860  # pixels
+_FEW_ROWS = 200  # pixels: the least that the matrix is left with for the sake of the timeline
 _FEW_HOPS = 20
 
 
@@ -124,8 +125,8 @@ class Story(Pane):
         if (chain := self._focus.chain) is None:
             self._show_sizes(Sizes("tokens", {}, True))
             return
-        self.headline.setText(sentences.headline(chain))
-        self.explanation.setText(sentences.explanation(chain))
+        self.headline.setText(clipped(sentences.headline(chain), 220))
+        self.explanation.setText(clipped(sentences.explanation(chain), 480))
         self.standing.set(*sentences.standing(chain))
         self.tabs.setTabText(1, f"Findings ({len(chain.findings):,})" if chain.findings else "Findings")
         has_slots = bool(self.matrix.matrix and self.matrix.matrix.slots)
@@ -186,6 +187,6 @@ class Story(Pane):
         room = self._split.height() - self._split.handleWidth()
         upper = self.timeline.natural_height() + self.replay.sizeHint().height() + 8
         lower = self.matrix.natural_height() + self.tabs.tabBar().sizeHint().height()
-        nearly_fits = room - upper >= room * 0.34
+        nearly_fits = room - upper >= _FEW_ROWS
         lower = room - upper if nearly_fits else max(room - upper, min(lower, round(room * 0.42)))
         self._split.setSizes([room - lower, lower])

@@ -16,7 +16,7 @@ from ui.widgets.controls import style_table
 from ui.widgets.rows import Index, Rows, paint_text
 
 # Lengths at a zoom of 1.
-_GUTTER, _ROW, _HEAD, _STUB = 54, 36, 38, 40
+_GUTTER, _ROW, _HEAD, _STUB = 54, 34, 38, 60
 _NARROWEST, _WIDEST = 78, 320
 _ZOOMS = (0.5, 0.65, 0.8, 1.0, 1.2, 1.5, 2.0)
 
@@ -75,7 +75,7 @@ class Timeline(QTableView):
             short = 0 if caption.delivered else self.lane_width * 0.3
             return start, end - short if end > start else end + short
         lane = self.lane_x(caption.start or caption.end or self.lanes[0])
-        stub = min(_STUB * 1.5, self.lane_width / 2 - 6)
+        stub = min(_STUB, self.lane_width / 2 - 6)
         return (lane, lane + stub) if caption.start else (lane + stub, lane)
 
     def band(self, at: int) -> int | None:
@@ -224,7 +224,7 @@ class _Arrows(QStyledItemDelegate):
 
 
 def _paint_arrow(painter: QPainter, caption: Caption, start: float, end: float, colour: str) -> None:
-    y, back = _ROW - 7.5, -1 if end > start else 1
+    y, back = _ROW - 6.5, -1 if end > start else 1
     pen = QPen(QColor(colour), 1.4 if caption.tone == "plain" else 2)
     if caption.dashed:
         pen.setDashPattern([3, 2.5])
@@ -253,7 +253,7 @@ def _paint_caption(painter: QPainter, caption: Caption, middle: float, width: fl
     whole = min(label + note + sum(badges), room)
     x = min(max(middle - whole / 2, _GUTTER + 2), width - whole - 4)
     right, height = x + whole, badge_size("").height()
-    top = _ROW - 13 - height
+    top = _ROW - 12 - height
     painter.fillRect(QRectF(x - 2, top, whole + 2, height), fill)
     paint_text(painter, QRectF(x, top, label, height), caption.label, bold, colours.text)
     paint_text(painter, QRectF(x + label, top, note, height), caption.note, plain, colours.muted)

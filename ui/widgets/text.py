@@ -16,6 +16,10 @@ def tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{escape(visible(text, keep=chr(10)))}</p>' if text else ""
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def menu_text(text: str) -> str:
     """Text for a button, tab or menu, where an ampersand would otherwise mark a shortcut."""
     return visible(text).replace("&", "&&")
@@ -68,6 +72,7 @@ class Sentence(Label):
 
     def __init__(self, text: str, bold: list[Span]) -> None:
         super().__init__()
+        text = clipped(text, 800)
         cuts = [0, *(at for span in bold for at in span), len(text)]
         pieces = [escape(text[start:end]) for start, end in pairwise(cuts)]
         self.setTextFormat(Qt.TextFormat.RichText)

@@ -173,6 +173,15 @@ def test_fields_and_values_are_completed(screen, qtbot):
     qtbot.waitUntil(lambda: screen.session.filter == "blame:desk")
 
 
+def test_an_unfinished_word_is_an_error_only_once_its_completions_are_dismissed(screen, qtbot):
+    screen.filter.edit.setFocus()
+    qtbot.keyClicks(screen.filter.edit, "outcome:he")
+    assert not screen.filter.apply()
+    assert screen.filter.error.isHidden()
+    qtbot.keyClick(screen.filter.completer.popup(), Qt.Key.Key_Escape)
+    qtbot.waitUntil(screen.filter.error.isVisible)
+
+
 def test_a_filter_can_be_saved_and_used_again(screen, window):
     screen.filter.apply("amt<200")
     window.table.run("save-filter")
@@ -252,6 +261,14 @@ def test_a_long_chain_draws_only_what_is_visible(open_log, monkeypatch, press):
     screen.story.timeline.grab()
     assert screen.story.timeline.captions[600] in drawn
     assert len(drawn) < 30
+
+
+def test_a_huge_value_cannot_push_the_window_out_of_shape(open_log, window):
+    screen = open_log(relay({2: {"sup": "<b>x" * 2000}}))
+    window.repaint()
+    assert window.size().toTuple() == (1280, 720)
+    assert screen.story.timeline.height() > 150
+    assert screen.detail.page.width() <= screen.detail.width()
 
 
 def test_open_in_compose_brings_the_chain_and_the_message(screen, qtbot, window):

@@ -1,0 +1,38 @@
+"""Every message of the samples and of the studies' logs, through the real screen."""
+
+import pytest
+
+from inspector.folders import bundled
+
+
+@pytest.fixture(params=["samples", "studies"])
+def folder(request):
+    if request.param == "samples":
+        return bundled("resources") / "samples"
+    return request.getfixturevalue("shared") / "logs"
+
+
+def test_each_fault_is_shown_and_nothing_faulty_is_green(folder, window, idle):
+    window.session.open([folder])
+    idle()
+    screen = window.screens["chains"]
+    assert len(screen.chains.summaries) > 20
+    for row in range(len(screen.chains.summaries)):
+        screen.chains.selectRow(row)
+        window.repaint()
+        chain, matrix = screen.focus.chain, screen.story.matrix.matrix
+        for message, caption in zip(chain.messages, screen.story.timeline.captions, strict=True):
+            screen.focus.select(message.at)
+            findings, tones = screen.detail.findings(), {sign.tone for sign in caption.signs}
+            assert len(findings) == len(chain.findings_at(message))
+            if any(finding.severity == "error" for finding in findings):
+                assert "good" not in tones, (chain.id, message.at)
+                assert caption.tone != "plain", (chain.id, message.at)
+            if not message.checked:
+                assert "good" not in tones, (chain.id, message.at)
+        for column in matrix.columns[1:]:
+            for finding in chain.findings_at(column.message) if column.message else ():
+                if finding.severity == "error" and finding.code in ("drift", "wrong-act", "wrong-item"):
+                    assert matrix.cell(finding.slot, column).tone != "good", (chain.id, finding.message)
+        if chain.outcome == "wrong":
+            assert "drift" in {matrix.cell(slot, matrix.columns[-1]).state for slot in matrix.slots}
