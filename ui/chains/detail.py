@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout
 
 from inspector.audit.captions import ROLE_NAMES, TIER_SIGNS, readback_of, readback_remark
 from inspector.audit.marks import gravest_first, line_changes, message_marks, qualifiers, sign, value_spans
@@ -22,7 +22,7 @@ from ui.widgets.badge import Badge
 from ui.widgets.controls import button
 from ui.widgets.layout import Card, Pane, Part, clear, column, row, scrolling
 from ui.widgets.marked import MarkedText
-from ui.widgets.text import Label, Section, Sentence, clipped, tooltip
+from ui.widgets.text import Facts, Label, Section, Sentence, clipped, tooltip
 
 _MOST_CARDS = 20
 
@@ -60,6 +60,7 @@ class Detail(Pane):
         focus.moved.connect(self._fill)
         session.ledger_changed.connect(self._refresh_notes)
         session.loaded.connect(self._refresh_notes)
+        session.theme_changed.connect(self._fill)
 
     def findings(self) -> list[Finding]:
         """Those at the selected message, the gravest first. The first message also has the chain's own."""
@@ -142,14 +143,9 @@ class Detail(Pane):
         if (message.form != "line" or message.role == "act") and message.values:
             yield Section("Read from the prose" if message.form == "prose" else "Values")
             profile = chain.profile
-            yield _facts(
-                {
-                    profile.label(key): Label(clipped(profile.readable(key, v), 300))
-                    for key, v in message.values.items()
-                }
-            )
+            yield Facts({profile.label(key): profile.readable(key, v) for key, v in message.values.items()})
         yield Section("This chain")
-        yield _facts({name: Label(clipped(text, 600)) for name, text in _about(chain).items() if text})
+        yield Facts({name: text for name, text in _about(chain).items() if text})
 
     def _card(self, chain: Chain, message: Message, finding: Finding) -> Card:
         shown, profile, slot = sign(finding), chain.profile, finding.slot
@@ -192,14 +188,14 @@ def _short(source: str) -> str:
     return f"{path.parent.name}/{path.name}" if path.name == "chain.json" else path.name
 
 
-def _facts(facts: dict[str, QWidget]) -> QLayout:
+def _verdicts(verdicts: dict[str, Badge]) -> QLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(12)
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(1, 1)
-    for at, (name, value) in enumerate(facts.items()):
-        grid.addWidget(Label(clipped(name, 24), "muted", wrap=False), at, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addLayout(row(value, None) if isinstance(value, Badge) else row(value), at, 1)
+    for at, (name, badge) in enumerate(verdicts.items()):
+        grid.addWidget(Label(name, "muted", wrap=False), at, 0)
+        grid.addWidget(badge, at, 1, Qt.AlignmentFlag.AlignLeft)
     return grid
 
 
@@ -210,14 +206,16 @@ def _readback(chain: Chain, message: Message, until: int | None) -> Iterator[Par
     name = f", {readback.line.id}" if readback.line and readback.line.id else ""
     yield Section("The five tiers" if readback is message else f"Its readback{name}")
     tiers = readback.verdict.tiers
-    yield _facts({f"{n}  {tier.title()}": Badge(*TIER_SIGNS[tiers[tier]]) for n, tier in enumerate(TIERS, 1)})
+    yield _verdicts(
+        {f"{n}  {tier.title()}": Badge(*TIER_SIGNS[tiers[tier]]) for n, tier in enumerate(TIERS, 1)}
+    )
     if remark := readback_remark(chain, readback):
         yield Label(remark, "muted")
 
 
 def _recorded(message: Message) -> Iterator[Part]:
     extra = message.entry.extra or {}
-    facts: dict[str, QWidget] = {}
+    facts: dict[str, Badge] = {}
     if extra.get("passed") is not None:
         facts["The log's verdict"] = Badge(*TIER_SIGNS["pass" if extra["passed"] else "fail"])
         if message.verdict:
@@ -231,7 +229,7 @@ def _recorded(message: Message) -> Iterator[Part]:
     ]
     if facts or said:
         yield Section("Recorded in the log")
-        yield _facts(facts)
+        yield _verdicts(facts)
         yield from (Label(clipped(reason, 600), "muted") for reason in said[:_MOST_CARDS])
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from inspector.audit.matrix import Cell, Matrix, Sizes
+from inspector.audit.matrix import Cell, Column, Matrix, Sizes
 from ui import theme
 from ui.chains.focus import Focus
 from ui.glyphs import paint_glyph
@@ -106,15 +106,16 @@ class SlotMatrix(QTableView):
         for at, (low, high) in enumerate(self._widths):
             self.setColumnWidth(at, int(low + (high - low) * share) + spare)
         if self.matrix and self._widths:
-            bold, columns = QFontMetrics(theme.font(bold=True)), self.matrix.columns
-            fit = all(
-                bold.horizontalAdvance(c.heading) + 19 <= self.columnWidth(at) for at, c in enumerate(columns)
-            )
-            briefs = [
-                f"Hop {c.brief}" if c.brief != c.heading and self.columnWidth(at) > 62 else c.brief
-                for at, c in enumerate(columns)
-            ]
-            self._rows.retitle([c.heading for c in columns] if fit else briefs)
+            self._rows.retitle(self._headings_that_fit(self.matrix.columns))
+
+    def _headings_that_fit(self, columns: list[Column]) -> list[str]:
+        bold, briefs = QFontMetrics(theme.font(bold=True)), [column.brief for column in columns]
+        for headings in ([c.heading for c in columns], [f"Hop {b}" if b.isdecimal() else b for b in briefs]):
+            if all(
+                bold.horizontalAdvance(text) + 19 <= self.columnWidth(at) for at, text in enumerate(headings)
+            ):
+                return headings
+        return briefs
 
     def _picked(self, index: QModelIndex) -> None:
         if self.matrix and index.isValid() and self.selectionModel().currentIndex() == index:

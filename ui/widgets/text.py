@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from inspector.protocol.characters import visible
 from inspector.protocol.finding import Span
+from ui import theme
 
 
 def tooltip(text: str) -> str:
@@ -78,6 +79,21 @@ class Sentence(Label):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setText("".join(f"<b>{piece}</b>" if at % 2 else piece for at, piece in enumerate(pieces)))
         self.setAccessibleName(visible(text))
+
+
+class Facts(Label):
+    """Names and their values in two columns. One label is far quicker to make than a grid of them."""
+
+    def __init__(self, facts: dict[str, str]) -> None:
+        super().__init__()
+        name = f'<td style="white-space: pre; padding: 0 12px 4px 0; color: {theme.current().muted}">'
+        rows = (
+            f"<tr>{name}{escape(clipped(k, 24))}</td><td>{escape(clipped(v, 600))}</td></tr>"
+            for k, v in facts.items()
+        )
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setText(f'<table cellspacing="0">{"".join(rows)}</table>')
+        self.setAccessibleName(visible("; ".join(f"{key}: {value}" for key, value in facts.items())))
 
 
 class ElidedLabel(Label):
