@@ -3,13 +3,16 @@
 import re
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from sys import intern
 
 from inspector.logs.entry import Entry
 from inspector.logs.messages import block_heading, is_line
 
 _ENVELOPE = re.compile(r"(?:^| )(re|from|to|item|ask|ctx|val|out|h)=([^ ]+)")
 _HANDOVER = re.compile(r" (re|from|to|item|ask|ctx)=([^ ]+)")
+_RE = re.compile(r" re=([^ ]+)")
+_FROM = re.compile(r" from=([^ ]+)")
 _TYPES = frozenset(("HO", "RB", "AQ", "AN", "ST", "DN", "UN", "FL", "CX"))
 _CLOSERS = frozenset(("DN", "UN", "FL", "CX"))
 _RECENT = 256  # how far back a repeated id or a missing link is looked for
@@ -18,24 +21,23 @@ _RECENT = 256  # how far back a repeated id or a missing link is looked for
 Remark = tuple[int, str, str, str, str]
 
 
+@dataclass(slots=True, eq=False)
 class Strand:
     """The little that is remembered of a chain while the log goes by."""
 
-    __slots__ = ("answered", "ask", "awaiting", "count", "finished", "first", "holders", "item", "last_id", "number",
-                 "passed_on", "receiver", "stopped")  # fmt: skip
-
-    def __init__(self, number: int) -> None:
-        self.number = number
-        self.item: str | None = None
-        self.ask: str | None = None
-        self.first: str | None = None  # the first handover's id, and its receiver
-        self.receiver: str | None = None
-        self.last_id: str | None = None
-        self.awaiting: str | None = None  # who owes a readback
-        self.holders: dict[str | None, tuple[str | None, int]] = {}  # each receiver's ask, and the line of it
-        self.passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
-        self.count = 0
-        self.answered = self.finished = self.stopped = False
+    number: int
+    item: str | None = None
+    ask: str | None = None
+    first: str | None = None  # the first handover's id, and its receiver
+    receiver: str | None = None
+    last_id: str | None = None
+    awaiting: str | None = None  # who owes a readback
+    holders: dict[str | None, tuple[str | None, int]] = field(default_factory=dict)  # each one's ask and line
+    passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
+    count: int = 0
+    answered: bool = False  # its latest readback was cleared
+    stopped: bool = False  # by a refusal or a question
+    finished: bool = False
 
 
 @dataclass(slots=True)
@@ -108,17 +110,22 @@ class Assembler:
         kind: str | None
         strand = None
         if len(words) == 5 and words[0] == "RW1" and words[1] in _TYPES and "=" not in words[2]:
-            kind, id_ = words[1], words[2]
+            kind, id_, head = words[1], words[2], text.partition(" // ")[0]
             if kind == "HO":
-                strand = self._handover(
-                    talk, entry, id_, dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
-                )
-            elif words[3].startswith("re=") and type(named := talk.ids.get(words[3][3:])) is Strand:
+                strand = self._handover(talk, entry, id_, dict(_HANDOVER.findall(head)[::-1]))
+            elif (
+                entry.delivered
+                and (reply := _RE.search(head))
+                and type(named := talk.ids.get(reply[1])) is Strand
+            ):
                 # The usual reply names a message that only one chain has.
                 if kind == "RB":
                     strand, named.awaiting, named.answered = named, None, False
-                elif kind == "AN" and " val=Y" in text:
+                elif kind == "AN" and " val=Y " in f"{head} ":
                     strand, named.answered, named.stopped = named, True, False
+                elif kind == "DN" and (sender := _FROM.search(head)):
+                    strand, named.finished, named.awaiting = named, True, None
+                    named.passed_on += (entry.sender or sender[1],)
         if strand is None:
             kind, id_, slots = envelope(text)
             if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
@@ -156,6 +163,7 @@ class Assembler:
     def _handover(self, talk: _Conversation, entry: Entry, id_: str | None, slots: dict[str, str]) -> Strand:
         sender, receiver = entry.sender or slots.get("from"), entry.receiver or slots.get("to")
         item, ask = slots.get("item"), slots.get("ask")
+        sender, receiver, ask = sender and intern(sender), receiver and intern(receiver), ask and intern(ask)
         strand = self._continued(talk, id_, slots, sender, receiver)
         if strand is None:
             strand = talk.early.pop(id_, None) if id_ and talk.early else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from inspector.audit.linking import stands_failed
 from inspector.audit.model import Chain, Hop, Message
 from inspector.audit.reading import tool_values
 from inspector.books.books import Books, same_item
@@ -50,34 +49,39 @@ def _flag_no_readback(chain: Chain, hop: Hop, acted: bool) -> None:
 def _objections(chain: Chain, act: Message, irreversible: bool) -> Iterator[str]:
     """What stood against the act when it ran, at its own hop or any before it."""
     moment = act.entry.time or read_time((act.entry.extra or {}).get("committed"))
-    answers: list[Message] = []
+    rulings: list[Message] = []
     for hop in act.hop.upstream() if act.hop else ():
-        issue = next((issue for issue in reversed(hop.issues) if issue.at < act.at), None)
-        if issue is None:
-            continue
+        issue = readback = cancel = answer = None
         for message in hop.messages:
-            if issue.at < message.at < act.at and message.role == "cancel" and message.sender == hop.sender:
-                yield f"after the {message.sender} had cancelled hop {hop.number}"
-        if irreversible:
-            if stands_failed(hop, act.at):
+            role = message.role
+            if message.at >= act.at or not message.entry.delivered:
+                continue
+            if role == "handover" or role == "reissue":
+                issue, cancel, answer = message, None, None
+            elif role == "readback":
+                readback = message
+            elif role == "cancel" and message.sender == hop.sender:
+                cancel = message
+            elif role == "answer" and message.target is not None:
+                if message.target.role == "readback":
+                    answer = message
+                elif message.target.role == "question" and ruling(chain, message, chain.baseline.get("item")):
+                    rulings.append(message)
+        if cancel:
+            yield f"after the {cancel.sender} had cancelled hop {hop.number}"
+        if irreversible and issue:
+            if readback and readback.verdict and not readback.verdict.passed:
                 yield f"although the readback at hop {hop.number} had failed"
-            replies = [m for m in hop.messages if m.role == "answer" and m.at < act.at and m.target]
-            last = next((m for m in reversed(replies) if m.target and m.target.role == "readback"), None)
-            if (
-                last
-                and last.at > issue.at
-                and chain.profile.guide.meaning(last.values.get("val")) in ("refuse", "wait")
-            ):
-                yield f"after the {last.sender} had refused the readback at hop {hop.number}"
-            answers.extend(m for m in replies if m.target and m.target.role == "question")
-            for limited in (issue, *hop.readbacks[-1:]) if hop is act.hop else (issue,):
-                if "exp" in limited.values and has_passed(limited.values["exp"], moment):
+            if answer and chain.profile.guide.meaning(answer.values.get("val")) in ("refuse", "wait"):
+                yield f"after the {answer.sender} had refused the readback at hop {hop.number}"
+            for limited in (issue, readback if hop is act.hop else None):
+                if limited and "exp" in limited.values and has_passed(limited.values["exp"], moment):
                     yield f"after its expiry at {chain.profile.readable('exp', limited.values['exp'])}"
         if hop.link != "forward":
             break
-    rulings = [m for m in sorted(answers, key=lambda m: m.at) if ruling(chain, m, chain.baseline.get("item"))]
-    if rulings and ruling(chain, rulings[-1], None) != "proceed":
-        yield f"after {rulings[-1].sender} had answered {spell(rulings[-1].values['val'])}"
+    last = max(rulings, key=lambda message: message.at) if rulings and irreversible else None
+    if last and ruling(chain, last, None) != "proceed":
+        yield f"after {last.sender} had answered {spell(last.values['val'])}"
 
 
 def ruling(chain: Chain, answer: Message, item: object) -> str | None:

@@ -106,13 +106,11 @@ def check_books(chain: Chain, books: Books) -> None:
         _check_first(chain, first, books)
         _check_addressee(chain, first.hop, chain.record)
     _check_master(chain, first, first.values, first.values, books)
-    needed = chain.profile.exec_slots(chain.baseline.get("ask"))
+    needed = {*chain.profile.exec_slots(chain.baseline.get("ask")), *chain.profile.guide.aliases}
     for hop in chain.hops:
         for readback in hop.readbacks:
             sent = readback.target.values if readback.target else {}
-            if all(
-                key in sent or key not in readback.values for key in (*needed, *chain.profile.guide.aliases)
-            ):
+            if needed.isdisjoint(readback.values.keys() - sent.keys()):
                 continue
             if readback.values.get("item", sent.get("item")) != sent.get("item") and readback.line:
                 continue

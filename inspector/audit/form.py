@@ -1,7 +1,7 @@
 """Each line by itself: its syntax, its addresses, and what is odd in it."""
 
 from inspector.audit.model import Chain, Message
-from inspector.protocol.cautions import cautions
+from inspector.protocol.cautions import cautions, is_plain
 from inspector.protocol.finding import Finding, Kind, Severity, listed
 from inspector.protocol.line import FORGIVEN, Line
 from inspector.protocol.profile import ROUTING
@@ -25,7 +25,7 @@ def check_form(chain: Chain, lines_are_record: bool) -> None:
             chain.flag(Finding("syntax", "error", "form", note), message)
         if not entry.delivered:
             continue
-        if message.role != "answer" or not entry.text.isascii():
+        if line.type == "HO" or line.type == "ST" or not is_plain(line):
             _cautions(chain, message, line, said)
         if entry.sender is not None or entry.receiver is not None:
             _addresses(chain, message, line)

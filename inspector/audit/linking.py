@@ -20,12 +20,9 @@ _FITTING = {
 }
 
 
-def stands_failed(hop: Hop, before: int | None = None) -> bool:
-    """Whether the hop's last readback, or its last before a message, failed."""
-    for readback in reversed(hop.readbacks):
-        if before is None or readback.at < before:
-            return readback.verdict is not None and not readback.verdict.passed
-    return False
+def stands_failed(hop: Hop) -> bool:
+    verdict = hop.readbacks[-1].verdict if hop.readbacks else None
+    return verdict is not None and not verdict.passed
 
 
 class Linker:
@@ -49,7 +46,7 @@ class Linker:
                 continue
             if message.form == "prose" and message.entry.role is None:
                 self._guess_prose(message)
-            elif message.entry.role is None and self._chain.hops:
+            elif message.entry.role is None and message.role != "answer" and self._chain.hops:
                 self._correct_role(message)
             if message.role == "handover" or message.role == "reissue":
                 self._handover(message)

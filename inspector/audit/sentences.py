@@ -34,22 +34,26 @@ _SLOT_FAULTS = {
 
 
 @lru_cache(maxsize=256)
-def _pieces(template: str) -> list[tuple[bool, list[str]]]:
-    """Runs of text and slot keys, alternating, each with whether it stood in [ ] and may be left out."""
-    runs = re.split(r"\[([^]]*)\]", template)
-    return [(at % 2 == 1, re.split(r"\{(\w+)\}", run)) for at, run in enumerate(runs) if run]
+def _pieces(template: str) -> list[tuple[bool, str, list[tuple[str, str]]]]:
+    """Each run of a template: whether it stood in [ ], its first words, and each slot with the words after it."""
+    runs = enumerate(re.split(r"\{(\w+)\}", run) for run in re.split(r"\[([^]]*)\]", template))
+    return [
+        (at % 2 == 1, run[0], list(zip(run[1::2], run[2::2], strict=True))) for at, run in runs if any(run)
+    ]
 
 
 def fill(template: str, values: Mapping[str, Value], profile: Profile) -> str | None:
     """None if the template is empty or needs a value that is not there."""
     text = ""
-    for optional, parts in _pieces(template):
-        if all(key in values for key in parts[1::2]):
-            text += "".join(
-                _shown(profile, part, values[part]) if at % 2 else part for at, part in enumerate(parts)
-            )
-        elif not optional:
-            return None
+    for optional, run, slots in _pieces(template):
+        for key, words in slots:
+            if key not in values:
+                if not optional:
+                    return None
+                break
+            run += _shown(profile, key, values[key]) + words
+        else:
+            text += run
     return visible(text) or None
 
 
@@ -87,7 +91,7 @@ def would(chain: Chain) -> str:
 def _faults(chain: Chain) -> list[Finding]:
     """Errors that stand, then errors put right, then warnings; the earliest of each first."""
     faults = [finding for finding in chain.findings if finding.severity != "note"]
-    return sorted(faults, key=lambda f: (f.severity != "error", f.corrected, f.kind != "value"))
+    return faults and sorted(faults, key=lambda f: (f.severity != "error", f.corrected, f.kind != "value"))
 
 
 def _unverified(chain: Chain) -> list[str]:

@@ -1,6 +1,7 @@
 """Matching headings and field names to a profile's slots, and reading a row through them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -110,6 +111,8 @@ class RowReading:
 
     def _cell(self, heading: str, slot: str, cell: object) -> None:
         profile, record = self._profile, self.record
+        if isinstance(cell, str):  # full-width letters and digits are the ordinary ones
+            cell = unicodedata.normalize("NFKC", cell)
         key, _, part = slot.partition(".")
         guide, text = profile.guide.slot(key), " ".join(str(cell).split())
         if slot == STATUS and slot not in profile.slot_types:

@@ -14,11 +14,18 @@ _START = re.compile(
 _PAIR = re.compile(r"(?<!\S)[a-z][a-z0-9_]*=\S")
 _BLOCK = re.compile(r"\W*(?:(ACT)|(READBACK|DONE) +re[ :=]+([\w.-]*\w))\W*")
 _FIELD = re.compile(r"[\s>*-]*([A-Za-z][\w ]{0,30}?)\**\s*:\**\s*(.*)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_LAST_COLOURS = re.compile(r"(?:\x1b\[[\d;]*m){1,4}\s*$")
 _CLOSERS = {"'": "'", "`": "`", "“": "”", "‘": "’", "|": "|", "*": "*"}
 
 
 def find_line(text: str) -> tuple[str, str] | None:
     """What stands before an RW1 line in one line of text, and that line with its quotes taken off."""
+    if "\x1b" in text:  # a logger's colours round the line, never those inside it
+        start = max(text.find("RW1 "), 0)
+        text = _COLOUR.sub("", text[:start]) + _LAST_COLOURS.sub("", text[start:])
+    if "RW1\u00a0" in text:  # copied from a page that made every space a no-break one
+        text = text.replace("\u00a0", " ")
     found = _START.search(text)
     if found is None:
         return ("", text.strip()) if is_line(text.strip()) else None

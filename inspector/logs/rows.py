@@ -1,5 +1,7 @@
 """One row of a structured log, from JSON or CSV, as entries."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
@@ -76,6 +78,16 @@ def _word(value: object) -> str | None:
     return str(value) if isinstance(value, str | int) else None
 
 
+def _agent(value: object, text: str) -> str | None:
+    """An export may change the case or spacing of a name. That is still the agent that the line names."""
+    name = _word(value)
+    if name is None or f"={name} " in text:
+        return name
+    name = unicodedata.normalize("NFKC", name).strip().rstrip(".")
+    spelled = re.search(rf" (?:from|to)=({re.escape(name)})(?!\S)", text, re.IGNORECASE)
+    return spelled[1] if spelled else name or None
+
+
 def _count(value: object) -> int | None:
     text = str(value)
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else None
@@ -131,8 +143,8 @@ def read_row(row: Mapping[str, Any], source: str, number: int) -> Iterator[Readi
             number,
             time,
             when,
-            _word(row.get("from")),
-            _word(row.get("to")),
+            _agent(row.get("from"), text),
+            _agent(row.get("to"), text),
             role,
             hop,
             kind not in ("forward-refused", "rejected"),

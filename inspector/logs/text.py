@@ -10,7 +10,7 @@ from inspector.logs.embedded import EmbeddedReader
 from inspector.logs.entry import Entry, Reading, Unread
 from inspector.logs.messages import block_heading, find_line, is_field, is_twin
 from inspector.logs.rows import TOO_LONG, fields, read_row
-from inspector.protocol.clock import read_time
+from inspector.protocol.clock import read_iso_time, read_time
 
 _STAMP = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)\b)?"
@@ -18,7 +18,7 @@ _STAMP = re.compile(
 )
 # A time that gives no year or no sure order of day and month is shown, but is no clock.
 _LOOSE_STAMP = re.compile(r"(?:[A-Z][a-z]{2} +\d+ |\d+[/.]\d+[/.]\d+,? )?\d\d?:\d\d(?::\d\d)?")
-_FURNITURE = re.compile(r"\s*(?:#.*|[>\s]*(?:```|~~~)\w*|[-=*_|>\s]*)\s*")
+_FURNITURE = re.compile(r"\s*(?:(?:#|//).*|[>\s]*(?:```|~~~)\w*|[-=*_|>\s]*)\s*")
 
 
 def _stamp(prefix: str) -> tuple[float | None, str | None]:
@@ -46,7 +46,13 @@ class TextReader:
         for text in lines:
             self._number += 1
             prefix, mark, rest = text.partition("RW1 ")
-            if mark and self._block is None and len(text) < 2000 and self._is_bare(prefix):
+            if (
+                mark
+                and self._block is None
+                and len(text) < 2000
+                and self._is_bare(prefix)
+                and "\x1b" not in rest
+            ):
                 # The usual line: alone, or behind a timestamp. Skipping Entry's own constructor is measurable.
                 time, when = self._prefix_stamp
                 row = (
@@ -84,7 +90,7 @@ class TextReader:
     def _is_bare(self, prefix: str) -> bool:
         if prefix != self._prefix:
             written = prefix.strip()
-            time = read_time(written) if written[-1:] in "Z0123456789" and written[4:5] == "-" else None
+            time = read_iso_time(written) if written[4:5] == "-" else None
             if written and time is None:
                 return False
             self._prefix, self._prefix_stamp = prefix, (time, written or None)

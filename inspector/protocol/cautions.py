@@ -17,6 +17,13 @@ _FIGURE_OR_ADDRESS = re.compile(r"\d\d|@")
 _PAIR = re.compile(r"(?<!\S)([a-z][a-z0-9_]*)=\S")
 
 
+def is_plain(line: Line) -> bool:
+    """True where a reply can draw no caution."""
+    return (
+        line.text.isascii() and line.text.isprintable() and line.profile.guide.summed.isdisjoint(line.slots)
+    )
+
+
 def cautions(line: Line) -> list[Finding]:
     findings: list[Finding] = []
     if not (line.text.isascii() and line.text.isprintable()):

@@ -14,7 +14,7 @@ def is_hidden(character: str) -> bool:
 
 def visible(text: str, keep: str = "") -> str:
     """The text with each invisible character, bar those in `keep`, drawn as a mark like ‹U+200B›."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not _BLANK.search(text)):
         return text
     return "".join(f"‹U+{ord(c):04X}›" if is_hidden(c) and c not in keep else c for c in text)
 

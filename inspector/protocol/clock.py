@@ -9,17 +9,21 @@ _LATEST = 253402214400  # the last day that `datetime` can show
 _DECIMAL = re.compile(r"\d{9,19}(\.\d+)?", re.ASCII)
 
 
+def read_iso_time(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+    return seconds if 0 <= seconds < _LATEST else None
+
+
 def read_time(value: object) -> float | None:
     """An ISO 8601 or RW1 time, or Unix time in s, ms, µs or ns. A time with no offset is UTC."""
     if isinstance(value, str):
         text = value.strip()
         if not _DECIMAL.fullmatch(text):
-            try:
-                moment = datetime.fromisoformat(text.removesuffix(" UTC"))
-                seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-            except (ValueError, OverflowError):
-                return None
-            return seconds if 0 <= seconds < _LATEST else None
+            return read_iso_time(text.removesuffix(" UTC"))
         value = float(text)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
         return None

@@ -21,6 +21,7 @@ LEVELS = frozenset(("echo", "all", "acc", "plan", "exec"))
 
 _ALWAYS = ("item", "ask", "due")
 _NEVER_ECHOED = frozenset(("re", "from", "to", "rb", "p", "acc", "exp"))
+_ADDRESSING = frozenset(("re", "from", "to", "rb"))
 _READBACKS_OWN = _NEVER_ECHOED | {"h", "eta", "do", "not", "asm", "x_tok"}
 
 
@@ -108,7 +109,8 @@ def check_readback(
     if lenient and not said.keys().isdisjoint(ho.profile.guide.aliases):
         said = _with_aliases(rb, ho.profile, findings)
     differing = [key for key, value in ho.slots.items() if said.get(key) != value]
-    echoed = [key for key in echo_keys(ho) if key in differing]
+    intact = _ADDRESSING.issuperset(differing)  # as nearly every readback is
+    echoed = [] if intact else [key for key in echo_keys(ho) if key in differing]
     tiers: dict[str, State] = {
         "receipt": _receipt(ho, rb, findings),
         "integrity": _integrity(ho, rb, lenient, findings),
@@ -121,7 +123,8 @@ def check_readback(
     if "exec" in levels:
         tiers["execution"] = _execution(ho, said, echoed, findings)
     in_time = ("exp" not in ho.slots and "exp" not in said) or _in_time(ho, rb, now, findings)
-    _unasked(ho, rb, said, differing, findings)
+    if not intact or "all" in levels or ho.unknown or rb.unknown:
+        _unasked(ho, rb, said, differing, findings)
 
     item = said.get("item")
     if "item" in differing and item is not None:

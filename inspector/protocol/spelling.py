@@ -159,6 +159,6 @@ def read_value(profile: Profile, key: str, given: object, day_first: bool | None
     if slot_type == "bool" or guide.words.keys() == {"Y", "N"}:
         text = {"yes": "Y", "true": "Y", "y": "Y", "no": "N", "false": "N", "n": "N"}.get(text.lower(), text)
     elif slot_type.startswith("enum:"):
-        text = read_code(profile, key, text) or text
+        text = read_code(profile, key, text.removesuffix(".")) or text
     decode = profile.decoders.get(key)
     return decode(text)[0] if decode else text

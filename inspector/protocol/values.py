@@ -155,6 +155,8 @@ def readable(slot_type: str, value: Value) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     text = spell(value)
+    if slot_type == "token":
+        return text
     if slot_type == "money" and (number := as_decimal(text)) is not None:
         return f"{number:,f}"
     shape = _DATE if slot_type == "date" else _TIME if slot_type == "time" else None

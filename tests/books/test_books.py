@@ -43,6 +43,7 @@ def read(path, chosen=None, **options):
     "text",
     [
         f"{HEAD}\n{ROW}\n",
+        f"{HEAD}\n{ROW}".replace("GBP", "GBP."),
         f"Approvals for March,,\n\n{HEAD.upper()}\r\n,,,\r\n{ROW}\r\n{HEAD.upper()}\r\n",
         f"sep=;\n{HEAD}\n{ROW}".replace(",", ";")
         .replace("1280.50", "£ 1.280,50")
@@ -61,6 +62,13 @@ def read(path, chosen=None, **options):
 def test_a_book_reads_the_same_however_it_was_saved(write, text, encoding):
     book = read(write(text, encoding=encoding))
     assert ([record.values for record in book.records], book.faults) == ([VALUES], [])
+
+
+def test_full_width_characters_in_a_book_are_the_ordinary_ones(write):
+    assert (
+        read(write(f"{HEAD}\n{ROW}".replace("GBP", "ＧＢＰ").replace("1280", "１２８０"))).records[0].values
+        == VALUES
+    )
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):

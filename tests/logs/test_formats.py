@@ -106,6 +106,9 @@ FORMS = {
     "bracketed.log": each("[2027-03-05T09:00:00+01:00] {}  "),
     "syslog.log": each("Mar  5 09:00:00 host agent[7]: {}"),
     "logfmt.log": "".join(f"level=info msg={json.dumps(text)} pid=7\n" for text in LINES).encode(),
+    "coloured.log": each("\x1b[2m09:00\x1b[0m \x1b[32m{}\x1b[0m"),
+    "from-a-page.txt": TEXT.replace(" ", "\u00a0").encode(),
+    "shouted.jsonl": rows(lambda _, text: {"text": text, "from": f" {text.split()[2][:-2].upper()}"}),
     "quoted.txt": each('"{}"'),
     "mail.txt": each("> > {}"),
     "bullets.md": b"# Run\n\n" + each("- `{}`"),
@@ -292,6 +295,6 @@ def test_every_line_with_a_word_in_it_is_read_or_listed(lines):
     worded = {
         n
         for n, text in enumerate(lines, 1)
-        if any(map(str.isalnum, text)) and text.lstrip("\ufeff").strip()[0] not in "#`~"
+        if any(map(str.isalnum, text)) and text.lstrip("\ufeff").strip()[0] not in "#/`~"
     }
     assert worded <= accounted
