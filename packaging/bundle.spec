@@ -26,7 +26,7 @@ analysis = Analysis(
     excludes=["tkinter", "readline", "setuptools", "pyqtgraph.examples", "pyqtgraph.opengl"],
     noarchive=True,  # modules stay files, which the two commands share
     # The index is keyed by the engine's source files, so that a new build never trusts an old build's index.
-    module_collection_mode={"inspector": "pyc+py"},
+    module_collection_mode={"inspector": "pyz+py"},
 )
 
 
