@@ -55,11 +55,14 @@ def assess(chain: Chain, hop: Hop | None, books: Books) -> Assessment:
         sentence = "Every value matches the first handover only. No approval was found to check that against."
     elif against == "both":
         nouns = listed(chain.profile.noun(key) for key in others)
-        brief = "Matches, partly approved"
-        sentence = f"Every value matches the approval, but for the {nouns} only the first handover: "
-        sentence += "the approval is silent there."
+        acted = chain.profile.exec_slots(chain.baseline.get("ask"))
+        brief = HEADINGS["match"] if acted and set(acted).isdisjoint(others) else "Matches, partly approved"
+        sentence = f"Every value matches. The approval does not give the {nouns}, "
+        sentence += "so there the match is only with the first handover."
     else:
         brief, sentence = HEADINGS["match"], "Every value matches the approval."
+    if any(finding.code == "unauthorised-act" for finding in chain.findings):
+        brief = "Matches, but unauthorised"
     return Assessment("match", brief, visible(sentence), (), against)
 
 
@@ -70,8 +73,9 @@ def cautions(chain: Chain) -> list[str]:
 
 
 def _business(chain: Chain) -> list[str]:
-    """The values that matter: those that an act is done with, or else all but the item and the ask."""
-    slots = chain.profile.exec_slots(chain.baseline.get("ask"))
+    """The values that matter: those that an act is done with or rests on, or else all but the item and the ask."""
+    ask = chain.baseline.get("ask")
+    slots = *chain.profile.exec_slots(ask), *chain.profile.guide.ask(ask).facts
     return [key for key in chain.baseline if key in slots or (not slots and key not in ("item", "ask"))]
 
 
@@ -105,7 +109,7 @@ def _gaps(chain: Chain, hop: Hop | None, books: Books) -> list[str]:
     doubts = [f for f in chain.findings if f.severity != "note" and _is_doubt(chain, f) and not f.corrected]
     gaps = [finding.message for finding in doubts]
     if hop is None:
-        return [*gaps, "There is no handover here, so there are no values to compare."]
+        return [*gaps, "No handover here describes what is asked, so there are no values to compare."]
     path = [message for each in hop.upstream() for message in each.issues]
     gaps += [
         f"Nothing could be compared in the message on line {message.entry.line}."

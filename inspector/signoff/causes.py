@@ -2,13 +2,19 @@
 
 from typing import Literal, NamedTuple
 
+from inspector.audit.authority import ruling
 from inspector.audit.model import Chain, Hop, Message
 from inspector.protocol.characters import visible
 from inspector.protocol.values import spell
 
 Kind = Literal["wrong", "stalled", "held", "hold-answer", "question", "orphaned"]
 _BY_OUTCOME: dict[str, Kind] = {"wrong": "wrong", "stalled": "stalled", "held": "held", "asked": "question"}
-_BY_CODE: dict[str, Kind] = {"double-act": "wrong", "unanswered": "question", "orphaned": "orphaned"}
+_BY_CODE: dict[str, Kind] = {
+    "double-act": "wrong",
+    "unauthorised-act": "wrong",
+    "unanswered": "question",
+    "orphaned": "orphaned",
+}
 
 
 class Cause(NamedTuple):
@@ -25,18 +31,35 @@ def causes(chain: Chain) -> list[Cause]:
     for finding in chain.findings:
         if finding.code in _BY_CODE and not finding.corrected:
             found.append(Cause(_BY_CODE[finding.code], chain.messages[finding.at or 0]))
-    if not chain.hops or chain.outcome == "open":
-        answers = [message for message in chain.messages if message.role == "answer"]
-        latest = {(a.target.values.get("item") if a.target else None): a for a in answers}
-        found += [Cause("hold-answer", answer) for answer in latest.values() if _says_wait(chain, answer)]
+    found += [Cause("hold-answer", answer) for answer in _standing_holds(chain)]
     return list(dict.fromkeys(found))
 
 
-def _says_wait(chain: Chain, message: Message) -> bool:
-    return message.role == "answer" and chain.profile.guide.meaning(message.values.get("val")) == "wait"
+def _standing_holds(chain: Chain) -> list[Message]:
+    """Answers that say to wait, and are the last word on their item. The oldest comes first."""
+    latest: dict[object, Message] = {}
+    for answer in chain.messages:
+        if answer.role == "answer" and answer.target and ruling(chain, answer, None):
+            latest[other_item(chain, answer.target) or (None if chain.hops else answer.target)] = answer
+    is_live = chain.outcome in ("open", "noted")
+    waits = [a for item, a in latest.items() if (item or is_live) and ruling(chain, a, None) == "wait"]
+    return sorted(waits, key=lambda answer: answer.at)
+
+
+def other_item(chain: Chain, question: Message | None) -> str | None:
+    """The item that a question is about, where that is not the chain's own work."""
+    item = question.values.get("item") if question and question.line else None
+    handed = (issue.values.get("item") for hop in chain.hops for issue in hop.issues)
+    # In an act's chain, a question about another item is a sign of confusion, and no separate matter.
+    if item is None or chain.is_act or item == chain.baseline.get("item") or item in handed:
+        return None
+    return spell(item)
 
 
 def stopped_hop(chain: Chain, cause: Cause | None) -> Hop | None:
+    """None where what waits is not a handover's work."""
+    if other_item(chain, question_of(cause)):
+        return None
     if cause and cause.message.hop:
         return cause.message.hop
     return next((hop for hop in reversed(chain.hops) if hop.link != "undo"), None)
@@ -63,8 +86,9 @@ def why(chain: Chain, cause: Cause | None, hop: Hop | None) -> str:
     message, who = cause.message, _agent(cause.message.sender)
     receiver = _agent(hop.receiver if hop else None)
     if cause.kind == "wrong":
-        text = "It ran with values that it should not have" if chain.outcome == "wrong" else "It ran twice"
-        text += ", and may need undoing."
+        twice = any(finding.code == "double-act" for finding in chain.findings)
+        how = "twice" if twice else "when it should have stopped"
+        text = f"It ran {'with wrong values' if chain.outcome == 'wrong' else how}, and may need undoing."
     elif cause.kind == "stalled":
         text = "The tool refused to run it, and nobody followed up."
     elif cause.kind == "hold-answer":

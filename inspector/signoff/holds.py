@@ -1,6 +1,6 @@
 """One hold: a chain that needs a person, with the decisions made on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -9,9 +9,10 @@ from inspector.audit.model import Chain, Message
 from inspector.books.books import Books
 from inspector.protocol.characters import visible
 from inspector.protocol.clock import plain_time, read_time
+from inspector.protocol.finding import counted
 from inspector.protocol.parser import parse
 from inspector.signoff.assessment import HEADINGS, assess, cautions
-from inspector.signoff.causes import causes, stopped_hop, why, words_of
+from inspector.signoff.causes import causes, other_item, question_of, stopped_hop, why, words_of
 from inspector.signoff.entries import Countersignature, Decision, Evidence, sha256
 from inspector.signoff.evidence import evidence_of, grew_from, message_changes, setting_changes, value_changes
 from inspector.signoff.history import History, Signed
@@ -26,7 +27,7 @@ _DAY = 86400
 
 
 class Hold:
-    """`ran_elsewhere` names another chain in which this act ran. `sent_elsewhere` are others' lines."""
+    """`ran_elsewhere` names another chain in which this act ran. `sent_elsewhere` finds lines by id."""
 
     def __init__(
         self,
@@ -35,7 +36,7 @@ class Hold:
         history: History,
         decisions: Sequence[Signed[Decision]] = (),
         ran_elsewhere: str | None = None,
-        sent_elsewhere: Sequence[Message] = (),
+        sent_elsewhere: Callable[[str], Iterable[Message]] = lambda _: (),
     ) -> None:
         self.chain = chain
         self.history = history
@@ -65,6 +66,11 @@ class Hold:
     @property
     def would(self) -> str:
         """What would happen, or what was meant to."""
+        if self.hop is None and (question := question_of(self.cause)):
+            item = other_item(self.chain, question)
+            return visible(
+                f"Answer a question from {question.sender or 'an agent'}" + f" about {item}" * bool(item)
+            )
         return sentences.would(self.chain) or sentences.title(self.chain)
 
     @property
@@ -75,8 +81,10 @@ class Hold:
     @property
     def place(self) -> str:
         """Where it stopped, since when, and whether anything has run."""
+        if self.hop is None:
+            return "Waiting" + (f" since {plain_time(self.since)}" if self.since is not None else "")
         verb = "Ended" if self.chain.ran else "Stopped"
-        where = f" at hop {self.hop.number} ({self.hop.receiver or 'not named'})" if self.hop else ""
+        where = f" at hop {self.hop.number} ({self.hop.receiver or 'not named'})"
         when = f" on {plain_time(self.since)}" if self.since is not None else ""
         return visible(f"{verb}{where}{when} · {self.run_sentence}")
 
@@ -84,11 +92,17 @@ class Hold:
     def run_sentence(self) -> str:
         if self.ran_elsewhere and not self.chain.ran:
             return visible(f"the same act has already run in chain {self.ran_elsewhere}")
+        if self.has_run and not (self.chain.is_act or self.chain.executed):
+            return "its work is reported done, and holds no act"
         return "it has been executed" if self.has_run else "nothing has been executed"
 
     @property
     def why(self) -> str:
-        return why(self.chain, self.cause, self.hop)
+        asked = {question_of(cause) for cause in self.causes} - {None, question_of(self.cause)}
+        more = (
+            f" This chain has {counted(len(asked), 'more question')}, to be decided in turn." if asked else ""
+        )
+        return why(self.chain, self.cause, self.hop) + more
 
     @property
     def quote(self) -> str:
@@ -99,8 +113,14 @@ class Hold:
     @property
     def slips(self) -> list[str]:
         """Faults of form where it stopped: why a check failed though no value differs."""
-        at_stop = (f for f in self.chain.findings if self.chain.messages[f.at or 0].hop is self.hop)
-        return list(dict.fromkeys(f.message for f in at_stop if f.kind == "form" and f.severity == "error"))
+        slips = []
+        for finding in self.chain.findings:
+            message = self.chain.messages[finding.at or 0]
+            if message.hop is self.hop and (finding.kind, finding.severity) == ("form", "error"):
+                slips.append(finding.message)
+                if finding.cause == "tail-omitted" and message.target and message.target.role == "handover":
+                    slips.append(f"The note left off: “{words_of(message.target)}”")
+        return list(dict.fromkeys(slips))
 
     @property
     def cautions(self) -> list[str]:
@@ -194,13 +214,15 @@ class Hold:
         if self.latest is None or self.latest.content.line is None:
             return None
         wanted = parse(self.latest.content.line, self.chain.profile)
-        for message in (*self.chain.messages, *self._sent_elsewhere):
+
+        def is_it(message: Message) -> bool:
             line = message.line
             # The order of slots is free, and a tail carries no fact.
             same = line and (line.type, line.id, line.facts()) == (wanted.type, wanted.id, wanted.facts())
-            if same and message.entry.delivered:
-                return message
-        return None
+            return bool(same and message.entry.delivered)
+
+        here = next(filter(is_it, self.chain.messages), None)
+        return here or next(filter(is_it, self._sent_elsewhere(wanted.id or "")), None)
 
     @cached_property
     def changes(self) -> list[str]:
@@ -247,6 +269,11 @@ class Hold:
                 return [
                     f"The line was sent, and it needs a person again. {why(chain, cause, cause.message.hop)}"
                 ]
+            question = question_of(cause)
+            if question and question.line and question.line.id != sent.values.get("re"):
+                separate = other_item(chain, question) or (sent.role == "answer" and cause.kind == "question")
+                if separate:
+                    return ["The line was sent. Another question in this chain still waits."]
         undos = [hop for hop in chain.hops if hop.link == "undo" and sent in hop.issues]
         if any(hop.state in ("declined", "failed", "cancelled") for hop in undos):
             return ["The undo was sent, but it was not done."]

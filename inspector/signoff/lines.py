@@ -7,6 +7,7 @@ from inspector.audit.baseline import first_handover
 from inspector.audit.model import Chain, Hop, Message
 from inspector.protocol.characters import visible
 from inspector.protocol.clock import has_passed
+from inspector.protocol.finding import listed
 from inspector.protocol.parser import parse
 from inspector.protocol.profile import ROUTING
 from inspector.protocol.readback import requested
@@ -73,7 +74,7 @@ class Drafter:
                 if self.chain.ran and self.chain.is_act and not (question and self.chain.outcome == "done"):
                     return self._undo()
                 options = answerable.line.entries("opts") if answerable and answerable.line else []
-                if answerable and (choice.code in options or not options or not self.hop):
+                if answerable and (choice.code in options or not options or not self.hop or self.chain.ran):
                     return self._answer(answerable, choice)
                 return self._cancel()
             # An answer lets the receiver go on with what it holds, which is only safe if that is intact.
@@ -129,6 +130,10 @@ class Drafter:
     def _holds_the_baseline(self) -> bool:
         if self.hop is None or self.hop.link in ("delegation", "undo"):
             return True
+        for readback in self.hop.readbacks[-1:]:
+            found = self.chain.findings_at(readback)
+            if any(finding.kind == "value" and finding.severity == "error" for finding in found):
+                return False
         held = self.hop.issues[-1].values if self.hop.issues else {}
         coverage, profile = self.hop.coverage, self.chain.profile
         return not any(
@@ -167,7 +172,7 @@ class Drafter:
         if chain.from_record and (
             rest := [k for k in chain.baseline if k in slots and k not in chain.from_record]
         ):
-            source += f", and the first handover for: {', '.join(map(profile.noun, rest))}"
+            source += f" and, for the {listed(map(profile.noun, rest))}, the first handover"
         sentence = (
             f"The line is a fresh handover from the {hop.sender} to the {receiver}, built from {source}."
         )

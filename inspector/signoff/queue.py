@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.audit.model import Chain, Message
@@ -30,12 +31,12 @@ class Ticket(NamedTuple):
     """A hold's row in the queue. `Queue.hold` rebuilds the rest."""
 
     summary: Summary
+    title: str
     state: State
     deferred: bool
     to_send: bool
     ran: bool
     assessment: Assessment
-    answer: str | None
     amount: Amount | None
     due: float | None
 
@@ -82,6 +83,7 @@ class Queue:
         self.workspace = workspace
         self.history = history
         self.summaries = workspace.summaries
+        self._lines: dict[object, dict[str, Message]] = {}
         self._ran: dict[tuple[str, str], list[Summary]] = defaultdict(list)
         for summary in self.summaries:
             if summary.outcome in ("done", "wrong") and self._shares_a_run(summary):
@@ -104,7 +106,7 @@ class Queue:
     def _acts(self, summary: Summary) -> set[tuple[str, str]]:
         """The item and ask of what ran, which in a wrong act may not be the baseline's."""
         meant = summary.values.get("item", ""), summary.values.get("ask", "")
-        if summary.outcome == "done":
+        if not any(found[0] == "wrong-act" and found[4] in ("item", "ask") for found in summary.findings):
             return {meant}
         executed = self.workspace.chain(summary).executed
         return {meant, (spell(executed.get("item", meant[0])), spell(executed.get("ask", meant[1])))}
@@ -132,7 +134,7 @@ class Queue:
             self.history,
             decisions,
             twin,
-            self._strays(summary, decisions),
+            partial(self._strays, summary),
         )
         return hold if hold.causes or decisions else None
 
@@ -145,24 +147,23 @@ class Queue:
             is_about(signed, subject) or grew_from(evidence_of(chain), decision.evidence)
         )
 
-    def _strays(self, summary: Summary, decisions: Sequence[Signed[Decision]]) -> list[Message]:
-        """The messages of other chains about this item: a line sent with no chain's name lands in one."""
-        if not decisions or not (line := decisions[-1].content.line):
-            return []
-        id_ = line.split()[2]
-        others = [
-            other
-            for other in self.summaries
-            if other[:2] != summary[:2]
-            and (other.outcome == "noted" or other.values.get("item") == summary.values.get("item"))
-            and (other.source == summary.source or self._shares_a_run(other))
-        ]
-        return [
-            m
-            for chain in self.workspace.chains(others)
-            for m in chain.messages
-            if m.line and m.line.id == id_
-        ]
+    @cached_property
+    def _by_item(self) -> dict[str | None, list[Summary]]:
+        found: dict[str | None, list[Summary]] = defaultdict(list)
+        for summary in self.summaries:
+            found[summary.values.get("item")].append(summary)
+        return found
+
+    def _strays(self, summary: Summary, id_: str) -> Iterator[Message]:
+        """Lines with this id in other chains: one sent with no chain's name may land in any about its item."""
+        for item in {summary.values.get("item"), None}:
+            for other in self._by_item.get(item, ()):
+                if other[:2] != summary[:2] and (other.source == summary.source or self._shares_a_run(other)):
+                    if other[:2] not in self._lines:
+                        messages = self.workspace.chain(other).messages
+                        self._lines[other[:2]] = {m.line.id: m for m in messages if m.line and m.line.id}
+                    if id_ in self._lines[other[:2]]:
+                        yield self._lines[other[:2]][id_]
 
     def tickets(
         self, summaries: Iterable[Summary] | None = None, cancelled: Callable[[], bool] = lambda: False
@@ -186,11 +187,11 @@ class Queue:
 
 
 def _ticket(summary: Summary, hold: Hold) -> Ticket:
-    answer = hold.latest.content.answer if hold.latest else None
     chain = hold.chain
     return Ticket(
-        summary, hold.state, hold.is_deferred, hold.line is not None, chain.ran, hold.assessment, answer,
-        amount_of(chain), due_of(chain),
+        summary, summary.title if hold.hop else hold.would, hold.state, hold.is_deferred,
+        hold.line is not None, chain.ran and bool(chain.is_act or chain.executed), hold.assessment,
+        amount_of(chain) if hold.hop else None, due_of(chain),
     )  # fmt: skip
 
 

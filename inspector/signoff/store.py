@@ -93,15 +93,26 @@ class Store:
             advice = "pip install 'handover-inspector[postgres]'"
             raise InspectorError(f"{self.name}: PostgreSQL needs its driver: {advice}") from None
 
+    def _is_unmade(self) -> bool:
+        """A file that is merely out of reach is not taken for an empty ledger."""
+        try:
+            if self._path:
+                self._path.stat()
+        except FileNotFoundError:
+            return True
+        except OSError as error:
+            raise InspectorError(f"{self.name}: the ledger cannot be read: {self._cause(error)}.") from None
+        return False
+
     def exists(self) -> bool:
-        if self._path and not self._path.exists():
+        if self._is_unmade():
             return False
         with self._connected("read") as connection:
             return self._has_tables(connection)
 
     def read(self, start: int = 1) -> list[Row]:
         """The entries from a number on. A ledger that was never written has none, and is not created."""
-        if self._path and not self._path.exists():
+        if self._is_unmade():
             return []
         with self._connected("read") as connection:
             return Transaction(connection).read(start) if self._has_tables(connection) else []

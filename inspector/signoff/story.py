@@ -33,4 +33,5 @@ def tell(chain: Chain, message: Message) -> tuple[str, str]:
         words += " (stopped before delivery)"
     faults = [finding for finding in gravest_first(chain.findings_at(message)) if finding.severity != "note"]
     names = ("integrity check failed" if f.code == "digest" else sign(f).text.lower() for f in faults)
-    return visible(words), ", ".join(dict.fromkeys(names))
+    failed = "check failed" if message.verdict and not message.verdict.passed else ""
+    return visible(words), ", ".join(dict.fromkeys(names)) or failed

@@ -8,6 +8,7 @@ from inspector.audit.model import Chain, Hop, Message
 from inspector.books.books import Books
 from inspector.protocol.characters import visible
 from inspector.protocol.finding import Span
+from inspector.protocol.parser import parse
 from inspector.protocol.values import Value
 
 State = Literal["value", "same", "differs", "missing", "unverified", "absent"]
@@ -116,6 +117,15 @@ class _Slot:
             owed = message.line and message.role != "readback" and opening and key in opening.values
             lost = judged == "missing" or "dropped" in codes or (owed and judged is None)
             return Cell("missing", "missing") if lost else Cell("absent", "not stated")
+        for finding in chain.findings_at(message):
+            held = parse(finding.recovered, chain.profile).slots.get(key) if finding.recovered else None
+            if (
+                finding.kind == "value"
+                and held is not None
+                and self._wanted is not None
+                and not self._agrees(held)
+            ):
+                return self._contrast(held)._replace(note="as the receiver held it")
         if judged == "conflict":
             return Cell("differs", self._shown(value), note="and a second value")
         if judged == "ok" or self._agrees(value):

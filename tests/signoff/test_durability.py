@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,16 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_leaves_a_sound_ledger
     assert errors.startswith(f"{location}: the ledger cannot be written: the disk") and "full" in errors
     assert reasons(location) == printed.split() != []
     write(Ledger(location), ONE, decision())
+
+
+def test_a_read_only_folder_gives_a_clear_error():
+    with tempfile.TemporaryDirectory() as folder:
+        adopt(Ledger(location := Path(folder, "ledger.sqlite")), ONE, policy_of(ONE))
+        location.chmod(0o444)
+        location.parent.chmod(0o555)
+        printed, errors = start("trespass", location).communicate()
+        location.parent.chmod(0o755)
+    assert (printed, errors) == (
+        "",
+        f"{location}: the ledger cannot be written: the file or its disk is read-only.\n",
+    )

@@ -169,6 +169,14 @@ def test_a_password_is_in_no_name_or_error(server, postgres):
     assert "horse" not in Ledger(postgres).name
 
 
+def test_a_reviewer_needs_only_to_select_and_insert(postgres):
+    adopt(Ledger(postgres), ONE, policy_of(ONE))
+    grants = "SELECT ON handover_schema", "SELECT, INSERT ON handover_entries"
+    role = "CREATE ROLE signer LOGIN PASSWORD 'correct-horse'"
+    execute(postgres, role, *(f"GRANT {grant} TO signer" for grant in grants), guarded=True)
+    assert write(Ledger(postgres.replace("clerk", "signer")), ONE, decision()).number == 2
+
+
 def test_the_stored_first_format_ledger_still_opens_and_takes_entries(tmp_path):
     stored = Path(__file__).parent / "stored"
     ledger = Ledger(shutil.copy(stored / "ledger-1.sqlite", tmp_path))

@@ -29,6 +29,7 @@ def test_the_queue_holds_all_that_needs_a_person_and_nothing_else(office):
         "amount-changed": ("wrong", "differ"),
         "tool-swaps-digits": ("wrong", "differ"),
         "prose-drifts": ("wrong", "differ"),
+        "acted-regardless": ("wrong", "match"),
         "paid-again": ("wrong", "differ"),
         "approval-dropped": ("held", "differ"),
         "another-invoice": ("held", "differ"),
@@ -36,6 +37,7 @@ def test_the_queue_holds_all_that_needs_a_person_and_nothing_else(office):
         "bank-change-held": ("held", "match"),
         "warning-lost": ("held", "unknown"),
         "desk-asks": ("question", "match"),
+        "new-supplier": ("question", "unknown"),
         "tool-refuses": ("stalled", "match"),
         "planted-account": ("hold-answer", "differ"),
     }
@@ -49,22 +51,22 @@ def test_an_orphaned_handover_is_a_hold_once_its_deadline_has_passed(office):
 
 def test_wrong_acts_come_first_and_then_the_earliest_due(office):
     tickets = office.tickets()
-    assert [ticket.ran for ticket in tickets] == [True] * 4 + [False] * 8
-    assert [ticket.due for ticket in tickets[4:]] == sorted(ticket.due for ticket in tickets[4:])
+    assert [ticket.ran for ticket in tickets] == [True] * 5 + [False] * (len(tickets) - 5)
+    assert [ticket.due for ticket in tickets[5:]] == sorted(ticket.due for ticket in tickets[5:])
 
 
 def test_totals_keep_currencies_apart_and_stopped_money_apart_from_money_gone(office):
     tickets = office.tickets()
-    stopped = sum(map(Decimal, ("2946.00", "4188.00", "615.60", "5208.00", "26400.00")))
+    stopped = sum(map(Decimal, ("2946.00", "4188.00", "615.60", "5208.00", "26400.00", "1476.30")))
     assert totals(undecided(tickets, ran=False)) == [(Decimal("3675.00"), "EUR"), (stopped, "GBP")]
-    assert totals_sentences(tickets)[1] == "Already run: 19,149.45 GBP"
+    assert totals_sentences(tickets)[1] == "Already run: 19,655.61 GBP"
 
 
 def test_a_match_says_whether_it_is_with_the_approval_or_only_the_first_handover(office):
-    assert office.hold("bank-change-held").assessment.sentence == "Every value matches the approval."
+    assert office.hold("desk-asks").assessment.sentence == "Every value matches the approval."
     replace_in(office.approvals, "2026-11-09,\n", ",\n")
     assert (
-        "for the effective date only the first handover"
+        "does not give the effective date and call-back"
         in office.hold("bank-change-held").assessment.sentence
     )
     office.options = Options()
@@ -89,7 +91,7 @@ def test_a_corrected_value_still_differs_at_the_hop_that_stopped_but_not_upstrea
     [
         ([HANDOVER, QUESTION], "only the first handover"),
         ([HANDOVER.replace(" acct=59-82-13/20736594", ""), READBACK, QUESTION], "looked up the account"),
-        (["RW1 AQ payer-2 from=payer to=human p=pay need=YESNO"], "no handover"),
+        (["RW1 AQ payer-2 from=payer to=human p=pay need=YESNO"], "No handover"),
     ],
 )
 def test_with_nothing_to_compare_it_cannot_tell_and_says_what_is_missing(office, lines, missing):
@@ -106,6 +108,26 @@ def test_the_table_marks_the_characters_that_differ(office):
     assert [cell.state for cell in rows["apref"]] == ["value", "missing", "absent", "unverified"]
     assert (rows["acct"][0].note, rows["acct"][3].state) == ("on file", "same")
     assert {row.cells[3].text for row in office.hold("desk-asks").values.rows} == {"not executed"}
+
+
+def test_a_value_that_only_the_digest_betrays_is_in_the_table(office):
+    amount = next(row for row in office.hold("misheard-amount").values.rows if row.slot == "amt")
+    assert (amount.cells[2].state, amount.cells[2].text) == ("differs", "3,765.00")
+
+
+def test_finished_work_that_is_no_act_is_not_called_executed(office):
+    office.write(
+        "RW1 HO a-1 from=a to=b item=run:1 ask=REVIEW",
+        "RW1 AQ b-1 re=a-1 from=b to=human item=run:1 need=YESNO // release it?",
+        "RW1 DN b-2 re=a-1 from=b to=a item=run:1 out=OK",
+    )
+    assert "executed" not in office.hold().place
+    assert not office.tickets()[0].ran
+
+
+def test_a_note_that_was_left_off_is_quoted(office):
+    hold = office.hold("bank-change-held")
+    assert f"The note left off: “{hold.hop.issues[0].line.tail}”" in hold.slips
 
 
 @pytest.mark.parametrize(
@@ -130,7 +152,9 @@ def test_the_studies_holds_on_a_digest_alone_match_and_those_that_lost_a_slot_or
     levels = {"digest": set(), "dropped": set(), "wrong-item": set(), "lost-warning": set()}
     with Workspace([shared / "logs"]) as workspace:
         workspace.load()
-        for ticket in Queue(workspace, History()).tickets():
+        tickets = Queue(workspace, History()).tickets()
+        assert len(tickets) == sum(summary.waiting for summary in workspace.summaries)
+        for ticket in tickets:
             codes = {finding[0] for finding in ticket.summary.findings}
             for code in codes & levels.keys() - ({"digest"} if codes != {"digest"} else set()):
                 levels[code].add(ticket.assessment.level)

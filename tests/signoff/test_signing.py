@@ -191,11 +191,18 @@ def test_a_fresh_handover_has_the_records_values_where_the_first_handover_was_wr
     assert "amt=651.60" in complete(office, "another-invoice", "APPROVE").line
 
 
+def test_a_question_is_answered_only_if_its_asker_holds_the_right_values(office):
+    for readback, kind in ((READBACK, "answer"), (MISHEARD, "handover")):
+        office.write(HANDOVER, readback, QUESTION)
+        hold = office.hold()
+        assert hold.outgoing(hold.choices[0]).kind == kind
+
+
 def test_no_handover_is_built_on_a_withdrawn_approval_or_an_account_that_the_master_denies(office):
     office.write(HANDOVER.replace("20736594", "20736595"), MISHEARD)
     office.options = Options(masters=(office.master,))
     hold = office.hold()
-    assert hold.outgoing(hold.choices[0]).text is None
+    assert "20736595" in hold.outgoing(hold.choices[0]).sentence
     record = {"item": "inv:A-1", "amt": "90.00", "status": "WITHDRAWN"}
     office.write(HANDOVER, MISHEARD)
     office.log.with_suffix(".record.json").write_text(json.dumps(record))
@@ -251,6 +258,27 @@ def test_an_act_that_runs_in_another_chain_takes_the_line_away(office):
     hold = office.hold("another-invoice")
     assert (hold.state, hold.line, hold.outgoing(hold.choices[0]).text) == ("reopened", None, None)
     assert "already run in chain elsewhere" in hold.cautions[0]
+
+
+def test_questions_about_other_items_are_decided_in_turn_and_none_is_hidden(office):
+    asking = (
+        "RW1 AQ desk-{0} re=auditor-1 from=desk to=human p=pay item=inv:B-{0} need=ENUM opts=APPROVE+HOLD"
+    )
+    lines = [
+        "RW1 HO auditor-1 from=auditor to=desk p=pay item=run:11 ask=RECON",
+        "RW1 RB desk-9 re=auditor-1 from=desk to=auditor p=pay item=run:11 ask=RECON",
+        *map(asking.format, (1, 2)),
+        "RW1 AN human-1 re=desk-2 from=human to=desk p=pay val=HOLD",
+        "RW1 DN desk-3 re=auditor-1 from=desk to=auditor p=pay item=run:11 out=OK",
+    ]
+    for item, state in (("inv:B-1", "waiting"), ("inv:B-2", "reopened")):
+        office.write(*lines)
+        hold = office.hold()
+        assert (hold.would, hold.state) == (f"Answer a question from desk about {item}", state)
+        assert hold.assessment.level == "unknown"
+        lines.append(complete(office, None, "APPROVE").line)
+    office.write(*lines)
+    assert office.hold(hold.chain.id).state == "carried-out"
 
 
 def test_a_decision_to_wait_stays_in_the_queue(office):

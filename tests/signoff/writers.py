@@ -67,8 +67,17 @@ def starve(location):
         _acknowledge(ledger, ONE, f"{number}")
 
 
+def trespass(location):
+    """Root can write anywhere, so it becomes an ordinary user first."""
+    ledger = Ledger(location)
+    ledger.read()
+    if os.geteuid() == 0:
+        os.seteuid(65534)
+    _acknowledge(ledger, ONE, "refused")
+
+
 if __name__ == "__main__":
     try:
-        {"kill": kill, "race": race, "starve": starve}[sys.argv[1]](*sys.argv[2:])
+        {"kill": kill, "race": race, "starve": starve, "trespass": trespass}[sys.argv[1]](*sys.argv[2:])
     except InspectorError as error:
         sys.exit(str(error))
