@@ -60,8 +60,7 @@ def _pieces(report: Report, drawn: list[Picture] | None) -> Iterator[str]:
         if drawn is None:
             return Markup(picture.svg)
         drawn.append(picture)
-        tag = Markup('<img src="picture:{}" width="{}" height="{}">')
-        return tag.format(len(drawn) - 1, pictures.WIDTH, picture.height)
+        return Markup('<img src="picture" width="{}" height="{}">').format(pictures.WIDTH, picture.height)
 
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "pages"),
@@ -95,6 +94,6 @@ def write_page(report: Report, out: BinaryIO) -> None:
 
 
 def paper(report: Report) -> tuple[str, list[Picture]]:
-    """The page, and the pictures that its `picture:N` images stand for."""
+    """The page, and the pictures that its images stand for, in order."""
     drawn: list[Picture] = []
     return "".join(_pieces(report, drawn)), drawn

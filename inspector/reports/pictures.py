@@ -35,7 +35,7 @@ def _picture(parts: list[str], height: int, description: str) -> Picture:
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '
         f'width="{WIDTH}" height="{height}" '
-        f'role="img" aria-label="{escape(visible(description))}" font-family="Inter, Arial, sans-serif">'
+        f'role="img" aria-label="{escape(visible(description))}">'
     )
     return Picture(f"{head}{''.join(parts)}</svg>", height, description)
 
@@ -119,12 +119,16 @@ def plots(overview: Overview) -> dict[str, Picture]:
         "slots": [(each.name, {"chains": each.chains}) for each in overview.slots],
         "refusals": [(g.name, {"on form alone": g.on_form, "on a value": g.on_value}) for g in refusing],
         "lines": [
-            (row.agent, {f"% valid (the floor is {FLOOR:.0%})": int(100 * row.valid.share)})
+            (row.agent, {f"% valid (the floor is {FLOOR:.0%})": _percent(row.valid.share)})
             for row in overview.validity
         ],
         "hops": [(f"hop {hop.name}", {"characters of traffic": round(hop.traffic)}) for hop in overview.hops],
     }
     return {key: _bars(rows, f"Bar chart of {key}") for key, rows in drawn.items() if rows}
+
+
+def _percent(share: float) -> int:
+    return 100 if share == 1 else min(round(100 * share), 99)
 
 
 def _bars(rows: Sequence[tuple[str, dict[str, float]]], description: str) -> Picture:

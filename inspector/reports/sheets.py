@@ -23,7 +23,7 @@ SECTIONS = {
         "text",
     ),
     "matrix": ("chain", "slot", "name", "standing", "value"),
-    "timeline": ("chain", "line", "hop", "time", "agent", "to", "kind", "standing", "text"),
+    "timeline": ("chain", "source", "line", "hop", "time", "agent", "to", "kind", "standing", "text"),
     "decisions": ("chain", "entry", "time", "signer", "key", "meaning", "text", "standing", "sha256"),
     "sources": ("source", "sha256"),
     "unread": ("source", "line", "text"),
@@ -67,7 +67,7 @@ def _case_rows(case: Case) -> Iterator[tuple[str, Sequence[Field]]]:
                 held = chain.executed if column.kind == "executed" else held
                 yield "matrix", (id_, slot, column.heading, cell.state, spell(held.get(slot, cell.text)))
     for m in chain.messages:
-        route = m.entry.line, m.hop.number if m.hop else None, m.entry.when, m.sender, m.receiver
+        route = *chain.origin(m), m.hop.number if m.hop else None, m.entry.when, m.sender, m.receiver
         sent = "delivered" if m.entry.delivered else "not delivered"
         yield "timeline", (id_, *route, ROLE_NAMES[m.role], sent, m.entry.text)
     for signature in signatures:

@@ -1,8 +1,10 @@
 """A report as a PDF. It uses no widget, so it can run on a worker thread."""
 
+from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import BinaryIO
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QThread, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -13,43 +15,88 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPdfWriter,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
     QTextOption,
 )
 from PySide6.QtSvg import QSvgRenderer
 
 from inspector.reports.page import paper
-from inspector.reports.pictures import INK, MUTED, WIDTH, Picture
+from inspector.reports.pictures import INK, MUTED, WIDTH
 from inspector.reports.report import Report
 
 _FOOTER = 34
-_SHARPNESS = 3  # a picture's pixels to each unit of the page
+_ROOM_UNDER_HEADING = 80
 
 
-def _image(picture: Picture) -> QImage:
-    image = QImage(WIDTH * _SHARPNESS, picture.height * _SHARPNESS, QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        QSvgRenderer(picture.svg.encode()).render(painter)
-    # A palette keeps a long report's pictures small in memory.
-    return image.convertToFormat(QImage.Format.Format_Indexed8, Qt.ImageConversionFlag.ThresholdDither)
-
-
-def _document(report: Report, size: QSizeF) -> QTextDocument:
-    page, pictures = paper(report)
+def _document(page: str, size: QSizeF) -> QTextDocument:
     document, option = QTextDocument(), QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setUseDesignMetrics(True)
     document.setDefaultTextOption(option)
+    font = QFont()
+    for feature in ("calt", "liga"):  # an alternate glyph cannot be copied out of a PDF as its character
+        font.setFeature(QFont.Tag(feature), 0)
+    document.setDefaultFont(font)
     document.setDocumentMargin(0)
-    for at, picture in enumerate(pictures):
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{at}"), _image(picture))
+    document.setUndoRedoEnabled(False)
+    # Blank images keep the pictures' places. The pictures are drawn over them as lines and text.
+    blank = QImage(1, 1, QImage.Format.Format_RGB32)
+    blank.fill(Qt.GlobalColor.white)
+    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("picture"), blank)
     document.setHtml(page)
     document.setPageSize(size)
+    for block, style in _blocks(document):
+        if "heading" in style.anchorNames():
+            top, height = _top(document, block), size.height()
+            following = max(_top(document, block.next()), top + _ROOM_UNDER_HEADING)
+            if following // height > top // height:
+                layout = block.blockFormat()
+                layout.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(layout)
     return document
 
 
+def _blocks(document: QTextDocument) -> Iterator[tuple[QTextBlock, QTextCharFormat]]:
+    """Each paragraph, with the style of its first character."""
+    block = document.begin()
+    while block.isValid():
+        if block.length() > 1:
+            yield block, block.begin().fragment().charFormat()
+        block = block.next()
+
+
+def _top(document: QTextDocument, block: QTextBlock) -> float:
+    box, lines = document.documentLayout().blockBoundingRect(block), block.layout()
+    return box.top() + (lines.lineAt(0).y() if lines and lines.lineCount() else 0)
+
+
+class _Printer(QThread):
+    """Text layout starts timers, which only a thread of Qt's own can hold."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self._report = report
+        self.result: Future[bytes] = Future()
+
+    def run(self) -> None:
+        try:
+            self.result.set_result(_print(self._report))
+        except Exception as error:
+            self.result.set_exception(error)
+
+
 def write_pdf(report: Report, out: BinaryIO) -> None:
+    printer = _Printer(report)
+    printer.start()
+    printer.wait()
+    out.write(printer.result.result())
+
+
+def _print(report: Report) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -60,7 +107,9 @@ def write_pdf(report: Report, out: BinaryIO) -> None:
     width = WIDTH + 2
     scale = writer.width() / width
     height = int(writer.height() / scale) - _FOOTER
-    document = _document(report, QSizeF(width, height))
+    html, pictures = paper(report)
+    document = _document(html, QSizeF(width, height))
+    tops = [_top(document, block) for block, style in _blocks(document) if style.isImageFormat()]
     context = QAbstractTextDocumentLayout.PaintContext()
     context.palette.setColor(QPalette.ColorRole.Text, QColor(INK))  # paper is white whatever the theme
     font = QFont(document.defaultFont())
@@ -82,5 +131,9 @@ def write_pdf(report: Report, out: BinaryIO) -> None:
             context.clip = QRectF(0, page * height, width, height)
             painter.setClipRect(context.clip)
             document.documentLayout().draw(painter, context)
+            painter.setFont(document.defaultFont())
+            for top, picture in zip(tops, pictures, strict=True):
+                if top // height == page:
+                    QSvgRenderer(picture.svg.encode()).render(painter, QRectF(0, top, WIDTH, picture.height))
             painter.restore()
-    out.write(buffer.data().data())
+    return bytes(buffer.data().data())
