@@ -58,6 +58,10 @@ class DecisionPane(Pane):
         self.reason.setAccessibleName("Reason")
         self.reason.setFixedHeight(self.fontMetrics().height() * 3 + 22)
         self.acknowledgement = QCheckBox()
+        # Fusion's own outline cannot be seen on a dark ground.
+        self.acknowledgement.setStyleSheet(
+            "QCheckBox::indicator:unchecked { border: 1px solid palette(text); }"
+        )
         self._second = Label()
         self.reviewers = button("Reviewers…", run["reviewers"], "link")
         heading = row(Badge("Two signers", "warn", ""), None, self.reviewers)
@@ -66,12 +70,13 @@ class DecisionPane(Pane):
         self.problem = Label(tone="bad")
         self.sign = button("Sign decision", self.sign_requested.emit, "primary")
         self.pack = button("Evidence pack…", run["pack"])
-        who = row(self._who, self.switch)
-        who.setStretch(0, 1)
+        title = row(self._title, self.switch)
+        title.setStretch(0, 1)
+        title.setContentsMargins(0, 6, 0, 0)
         self._before = self.line, self.copy, next_hold, self.switch
         self._after = self.reason, self.acknowledgement, self.sign, self.pack, self.reviewers
         form = Pane(
-            self._title, who, self._choices, self._meaning, Section("Reason (required)"), self.reason,
+            title, self._who, self._choices, self._meaning, Section("Reason (required)"), self.reason,
             self.acknowledgement, self.problem, row(self.sign, self.pack, None), self._two,
             Section("Once signed"), self._then, Section("What you sign"), self._what, margin=0,
         )  # fmt: skip
@@ -106,7 +111,7 @@ class DecisionPane(Pane):
             self.buttons = {c.code: button(c.label, partial(self._choose, c.code)) for c in hold.choices}
             for each in self.buttons.values():
                 each.setCheckable(True)
-                each.setStyleSheet("padding-left: 8px; padding-right: 8px")
+                each.setStyleSheet("padding-left: 6px; padding-right: 6px")
                 self._choices.addWidget(each)
             for first, second in pairwise([*self._before, *self.buttons.values(), *self._after]):
                 QWidget.setTabOrder(first, second)

@@ -98,7 +98,7 @@ class QueuePane(Pane):
 
     def _words(self, row: int, _column: int) -> str:
         ticket = self.shown[row]
-        parts = ticket.summary.title, ticket.assessment.brief, ticket.due_words(self.clock), ticket.standing
+        parts = ticket.title, ticket.assessment.brief, ticket.due_words(self.clock), ticket.standing
         return ". ".join(filter(None, parts))
 
 
@@ -112,7 +112,7 @@ class _Delegate(QStyledItemDelegate):
         paint_row(painter, option)
         box = QRectF(option.rect).adjusted(12, 7, -10, -8)
         upper = QRectF(box.x(), box.y(), box.width(), box.height() / 2 - 2)
-        paint_text(painter, upper, visible(ticket.summary.title), theme.font(0.97, bold=True), colours.text)
+        paint_text(painter, upper, visible(ticket.title), theme.font(0.97, bold=True), colours.text)
         lower = QRectF(box.x(), upper.bottom() + 3, box.width(), box.bottom() - upper.bottom() - 3)
         aside = ticket.standing or ticket.due_words(self._pane.clock)
         width = QFontMetricsF(small).horizontalAdvance(aside)

@@ -19,7 +19,6 @@ _LOOKS = {
     "same": ("good", "check"), "differs": ("bad", "differs"), "missing": ("warn", "minus"),
     "unverified": ("plain", "ring"),
 }  # fmt: skip
-_WIDTHS = (21, 23, 19, 19, 18)
 
 
 class ValuesView(QTextEdit):
@@ -57,8 +56,8 @@ class ValuesView(QTextEdit):
 def _html(table: ValueTable) -> str:
     colours = theme.current()
     heads = "".join(
-        f'<td width="{width}%" style="color: {colours.muted}; font-weight: 600">{escape(heading)}</td>'
-        for width, heading in zip(_WIDTHS, ("", *table.headings), strict=True)
+        f'<td style="color: {colours.muted}; font-weight: 600">{escape(heading)}</td>'
+        for heading in ("", *table.headings)
     )
     opening = f'<td style="border-top: 1px solid {colours.rule}">'
     rows = "".join(
