@@ -100,6 +100,9 @@ QTabBar::tab {{
     background: transparent; color: {t.muted}; padding: 7px 11px; border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {t.accent}; border-bottom-color: {t.accent}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {t.muted}; border-radius: 2px;
+}}
 QSplitter::handle {{ background: {t.rule}; }}
 QSplitter[role="gap"]::handle {{ background: transparent; }}
 QScrollBar {{ background: transparent; }}

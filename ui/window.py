@@ -15,6 +15,7 @@ from ui.bars import Banner, NavigationBar, StatusBar
 from ui.help import FindingHelp, show_about
 from ui.judging import Judging
 from ui.palette import CommandPalette
+from ui.profiles.watcher import ProfileWatcher
 from ui.screen import Screen
 from ui.session import Session
 from ui.unread import UnreadDialog
@@ -64,6 +65,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._retheme)
         self.resize(1440, 900)
         self.restoreGeometry(QByteArray.fromBase64(session.settings.get("geometry", "").encode()))
+        ProfileWatcher.of(session)
         self._retitle()
         self.show_screen("chains")
         if session.settings.problem:

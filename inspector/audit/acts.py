@@ -28,6 +28,7 @@ def add_tool_acts(chain: Chain, context: Mapping[str, Any]) -> None:
         text = "\n".join(["ACT", *(f"{name}: {value}" for name, value in logged["executed"].items())])
         extra = {
             "executed": logged["executed"],
+            "source": logged["source"],
             "token": logged.get("token"),
             "committed": logged.get("committed_at"),
         }

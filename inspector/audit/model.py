@@ -133,9 +133,14 @@ class Chain:
     def findings_at(self, message: Message) -> list[Finding]:
         return [finding for finding in self.findings if finding.at == message.at]
 
+    def origin(self, message: Message) -> tuple[str, int | None]:
+        """The file and line of a message. An act from the tool's own log has a file to itself."""
+        extra = message.entry.extra
+        return (extra["source"], None) if extra and "source" in extra else (self.source, message.entry.line)
+
     def flag(self, finding: Finding, message: Message, agent: str | None = None) -> Finding:
         """Place a finding at a message. Its sender is at fault unless `agent` says otherwise."""
-        finding.at, finding.source, finding.line = message.at, self.source, message.entry.line
+        finding.at, (finding.source, finding.line) = message.at, self.origin(message)
         finding.hop = message.hop.number if message.hop else None
         finding.agent = agent or message.sender
         finding.inferred |= message.inferred

@@ -49,30 +49,55 @@ def _anywhere(text: str, profile: Profile, key: str, value: Value) -> list[Span]
     return [match.span() for match in found if match] if all(found) else []
 
 
+def _is_wanted(profile: Profile, key: str, found: Value, want: Value, books: Books) -> bool:
+    """A pattern for names also takes the capitalised word that starts their sentence."""
+    if books.agree(profile, key, found, want):
+        return True
+    rest = spell(found).partition(" ")[2]
+    return profile.guide.slot(key).is_name and " " in rest and books.agree(profile, key, rest, want)
+
+
+def _is_rival(
+    profile: Profile, key: str, found: Value, beside_right: bool, known: Mapping[str, Value]
+) -> bool:
+    """`known` holds other slots' values that may stand under this slot's label without being its rival."""
+    if any(found == value for other, value in known.items() if other != key):
+        return False
+    if beside_right and profile.guide.slot(key).is_name:  # any capitalised words could be a name
+        return spell(found).rpartition(" ")[2].casefold() in profile.guide.name_endings
+    return True
+
+
 def _read(
     chain: Chain, message: Message, wanted: Mapping[str, Value], open_keys: Iterable[str], books: Books
 ) -> dict[str, Mention]:
     """Fill in the message's values and words. Returns each rival that stands beside a right value."""
     profile = chain.profile
     text = factual(message.entry.text[:_LONGEST], profile)
-    mentions = _mentions(text, profile, (*wanted, *open_keys), wanted)
+    keys = {*wanted, *open_keys}
+    # An approval may be cited in any message, and its reference must not pass for another slot's.
+    mentions = _mentions(text, profile, {*keys, profile.guide.approval_slot or "item"}, wanted)
+    claimed = [mention.span for found in mentions.values() for mention in found]
+    cited = {key: found[0].value for key, found in mentions.items() if found and key not in wanted}
+    unlabelled = {key: value for key, value in wanted.items() if not mentions[key]}
     values: dict[str, Value] = {}
     words: dict[str, list[Span]] = {}
     rivals: dict[str, Mention] = {}
     for key, found in mentions.items():
         if key not in wanted:
-            if found:
+            if found and key in keys:
                 values[key], words[key] = found[0].value, [found[0].span]
             continue
         want = wanted[key]
-        right = [m.span for m in found if books.agree(profile, key, m.value, want)]
-        others = [m for m in found if m.span not in right]
+        right = [m.span for m in found if _is_wanted(profile, key, m.value, want, books)]
+        others = [
+            m for m in found if m.span not in right and _is_rival(profile, key, m.value, False, unlabelled)
+        ]
         if not right:
             # Against a labelled rival, the same characters under another slot's label prove nothing.
-            claimed = [m.span for ms in mentions.values() for m in ms if others or m.value != want]
-            right = _anywhere(blanked(text, claimed if others else ()), profile, key, want)
+            right = _anywhere(blanked(text, claimed) if others else text, profile, key, want)
         if right:
-            others = [m for m in others if not any(m.value == v for k, v in wanted.items() if k != key)]
+            others = [m for m in others if _is_rival(profile, key, m.value, True, {**cited, **wanted})]
         if right or others:
             values[key] = want if right else others[0].value
             words[key] = sorted([*right, *(m.span for m in others)])

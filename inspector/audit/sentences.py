@@ -23,6 +23,7 @@ _STANDINGS = {
     "cancelled": ("Cancelled", "plain"),
     "noted": ("Noted", "plain"),
 }
+_STOPS = {"stalled": "the tool refused the act", "held": "stopped, though no fault is in its messages"}
 _SLOT_FAULTS = {
     "drift": "changed",
     "dropped": "dropped",
@@ -228,6 +229,8 @@ def first_fault(chain: Chain) -> str:
         return f"{'corrected: ' if first.corrected else ''}{brief(first, chain.profile)}{more}"
     if not chain.hops:
         return "no fault found"
+    if chain.outcome in _STOPS:
+        return _STOPS[chain.outcome]
     hops = counted(len(chain.hops), "hop")
     if unverified := _unverified(chain):
         what = (

@@ -25,7 +25,7 @@ def find_line(text: str) -> tuple[str, str] | None:
         start = max(text.find("RW1 "), 0)
         text = _COLOUR.sub("", text[:start]) + _LAST_COLOURS.sub("", text[start:])
     if "RW1\u00a0" in text:  # copied from a page that made every space a no-break one
-        text = text.replace("\u00a0", " ")
+        text = re.sub("\u00a0 ?", " ", text)
     found = _START.search(text)
     if found is None:
         return ("", text.strip()) if is_line(text.strip()) else None

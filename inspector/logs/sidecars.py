@@ -56,7 +56,9 @@ def _facts(kind: str, rows: list[dict[str, Any]], name: str) -> dict[str, Any]:
         records = [row["record"] if isinstance(row.get("record"), dict) else row for row in rows]
         return {"records": records, "record_source": name}
     if kind == "actlog":
-        return {"tool_acts": [row for row in rows if isinstance(row.get("executed"), dict)]}
+        return {
+            "tool_acts": [{**row, "source": name} for row in rows if isinstance(row.get("executed"), dict)]
+        }
     if kind == "preplog":
         return {"statements": rows}
     first = rows[0] if rows else {}

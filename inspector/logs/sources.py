@@ -57,6 +57,11 @@ class Source:
         return posixpath.basename(self.member) if self.member else self.path.name if self.path else self.name
 
     @property
+    def short_name(self) -> str:
+        """Enough to find the file in a sentence: every chain folder's file has the same name."""
+        return "/".join(Path(self.name).parts[-2:]) if self.file_name == CHAIN_FILE else self.file_name
+
+    @property
     def should_be_log(self) -> bool:
         return self.chosen or _LOG_NAME.search(self.file_name) is not None
 

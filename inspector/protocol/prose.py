@@ -19,6 +19,8 @@ _SHAPES = {
     "money": r"(?<![\d.,/-])(?:\d{1,3}(?:[,.\u00a0\u202f]\d{3})+|\d+)(?:[.,]\d\d)?(?![.,]?\d)",
 }
 
+_WRITTEN_DATE = rf"\b{MONTH},? 20\d\d\b(?![.,]\d)"
+
 
 class Mention(NamedTuple):
     value: Value
@@ -45,7 +47,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 def factual(text: str, profile: Profile) -> str:
     """The text without emphasis marks, headers, deadlines and whatever else the profile ignores."""
     text = text.replace("*", " ").replace("`", " ").replace("\u2011", "-")
-    return blanked(text, [m.span() for p in profile.guide.ignored for m in _expanded(p).finditer(text)])
+    return blanked(text, _matches(profile.guide.ignored, text))
 
 
 def _matches(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[Span]:
@@ -87,6 +89,8 @@ def stated(text: str, profile: Profile, key: str, like: Value | None = None) -> 
     if not patterns and not words:
         shape = f"{{{slot_type}}}" if slot_type in _SHAPES else r"[^\s,;]*[^\s,;.]"
         patterns = [re.compile(rf"\b(?:{key}|{label}) *[:=] *({shape})", re.IGNORECASE)]
+    if slot_type == "money":  # the year in "October 2026 GBP run" is no amount
+        text = blanked(text, [match.span() for match in re.finditer(_WRITTEN_DATE, text, re.IGNORECASE)])
     for span in _matches(patterns, text):
         if (value := _read(profile, key, text[slice(*span)], like)) is not None:
             found.append(Mention(value, span))

@@ -82,7 +82,10 @@ class Examples(_Model):
 
 
 class InspectorNotes(_Model):
-    slots: dict[str, SlotNotes] = Field({}, description="Labels, other names and prose patterns, by slot.")
+    slots: dict[str, SlotNotes] = Field(
+        {},
+        description="Labels, other names and prose patterns, by slot. In prose, earlier slots claim words first.",
+    )
     asks: dict[str, AskNotes] = Field({}, description="Headline wording and prose patterns, by ask.")
     adds: dict[str, list[str]] = Field({}, description="The slots that each agent may add when it forwards.")
     aliases: dict[str, str] = Field({}, description="Other keys that lines use for a slot.")
@@ -95,7 +98,9 @@ class InspectorNotes(_Model):
     citation: Citation | None = Field(None, description="Where a line cites a document.")
     approval_slot: str | None = Field(None, description="The slot that names the approval.")
     name_endings: list[str] = Field([], description="Legal endings of names, such as Ltd.")
-    prose_ignore: list[Pattern] = Field([], description="Prose that states no fact of the work.")
+    prose_ignore: list[Pattern] = Field(
+        [], description="Prose that states no fact of the work: the groups, or else the whole match."
+    )
     examples: Examples = Field(Examples(), description="Pinned lines that `profile check` runs.")
 
 

@@ -22,7 +22,8 @@ def audit_text(workspace: Workspace, summaries: Sequence[Summary]) -> Iterator[s
         for (code, severity, *_), (hop, line, message) in zip(
             summary.findings, summary.sentences, strict=True
         ):
-            yield f"      {severity} {code}, {f'hop {hop}, ' if hop else ''}line {line}: {message}\n"
+            place = f"{f', hop {hop}' if hop else ''}, " + (f"line {line}" if line else "in the tool's log")
+            yield f"      {severity} {code}{place}: {message}\n"
     for heading, entries in (("Not read", workspace.unread), ("Skipped", workspace.skipped)):
         if entries:
             yield f"\n{heading}:\n"

@@ -44,7 +44,7 @@ def outside_context(
 
 
 def _where(log: LogIndex, line: int, seen_from: LogIndex) -> str:
-    return f"line {line}" if log is seen_from else f"line {line} of {log.source.name}"
+    return f"line {line}" if log is seen_from else f"line {line} of {log.source.short_name}"
 
 
 def _doubles(repeats: list[tuple[Act, Place]]) -> Iterator[tuple[Place, Remark]]:

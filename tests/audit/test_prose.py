@@ -29,6 +29,10 @@ def relay(first, second, report=None):
         "Larkwood is owed £1280.50 including VAT on bill LW-4410. Settle on March 5th, 2027 (ref LW-4410, approval AP-7712).",
         "**Supplier:** Larkwood Joinery Limited\n**Invoice:** LW-4410\n**Amount:** GBP 1,280.50 (gross)\n"
         "**Payment date:** 05/03/2027\n**Reference:** LW-4410\n**Approval reference:** AP-7712",
+        f"For Larkwood Joinery Ltd, in the March 2027 GBP run, over the limit of 1,000 GBP. {PAY}",
+        f"{PAY} This payment to Treasury was approved by the controller on 1 March 2027.",
+        "Pay Larkwood for invoice LW-4410.\nAmount: 1280.50 GBP gross\nDate: 2027-03-05\nSigned off, reference AP-7712",
+        PAY.replace("payment date", "payment due"),
         "larkwood LW-4410 1.280,50 GBP gross 2027-03-05 AP-7712",
     ],
 )
@@ -64,6 +68,11 @@ def test_each_fault_in_prose_is_one_finding_marked_as_read_from_prose(first, old
     chain = relay(first, first.replace(old, new))
     assert faults(chain) == [(code, 2, slot)]
     assert chain.findings[0].prose
+
+
+def test_an_approval_cited_beside_a_remittance_is_no_rival_for_its_reference():
+    send = "Please send the remittance advice to pay@larkwood.example: 1,280.50 GBP paid on 5 March 2027, reference LW-4410."
+    assert faults(relay(send, f"{send}\nThe approvals log has it, reference AP-7712.")) == []
 
 
 def test_the_matched_words_are_kept_for_highlighting():

@@ -107,7 +107,7 @@ FORMS = {
     "syslog.log": each("Mar  5 09:00:00 host agent[7]: {}"),
     "logfmt.log": "".join(f"level=info msg={json.dumps(text)} pid=7\n" for text in LINES).encode(),
     "coloured.log": each("\x1b[2m09:00\x1b[0m \x1b[32m{}\x1b[0m"),
-    "from-a-page.txt": TEXT.replace(" ", "\u00a0").encode(),
+    "from-a-page.txt": TEXT.replace(" ", "\u00a0", 9).replace(" ", "\u00a0 ").encode(),
     "shouted.jsonl": rows(lambda _, text: {"text": text, "from": f" {text.split()[2][:-2].upper()}"}),
     "quoted.txt": each('"{}"'),
     "mail.txt": each("> > {}"),

@@ -114,7 +114,8 @@ class Detail(Pane):
         )
         when = entry.when or (plain_time(entry.time) if entry.time is not None else "")
         route = " → ".join(filter(None, (message.sender, message.receiver)))
-        place = f"{_short(chain.source)}, line {entry.line:,}"
+        source, line = chain.origin(message)
+        place = _short(source) + (f", line {line:,}" if line else "")
         self.route.setText("\n".join(filter(None, (route, when, place))))
         self.route.setToolTip(tooltip(chain.source))
         self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
