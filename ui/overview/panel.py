@@ -43,11 +43,12 @@ class Panel(Card):
         ):
             widget.setAccessibleName(name.format(self.title.text()))
         self.plot.show_chart(chart)
-        self.grid.show_table(table)
         self._arrange()
 
     def _arrange(self) -> None:
         filled = bool(self.table.rows)
+        if self.as_table.isChecked():  # measuring its columns is most of the cost of a redraw
+            self.grid.show_table(self.table)
         self.plot.setVisible(filled and not self.as_table.isChecked())
         self.grid.setVisible(filled and self.as_table.isChecked())
         self._nothing.setVisible(not filled)
