@@ -13,6 +13,7 @@ from inspector.errors import InspectorError
 from inspector.folders import bundled
 from inspector.workspace.options import Options
 from ui.crash import ErrorHook
+from ui.holds.desk import desk_of
 from ui.session import Session
 from ui.window import TITLE, Window
 
@@ -67,6 +68,8 @@ def _begin(window: Window, given: Namespace) -> None:
         session.open_samples()
     elif given.paths:
         session.open(given.paths)
+    else:  # with logs to load, Holds does this once they are in
+        desk_of(session)
     if given.screen:
         window.show_screen(given.screen)
     if given.follow and not given.screenshot:

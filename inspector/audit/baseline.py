@@ -31,7 +31,7 @@ def set_baseline(chain: Chain, context: Mapping[str, Any], books: Books) -> None
     if first.form == "prose" and not first.values:
         read_handover(chain, first, {}, books)
     chain.baseline = {key: value for key, value in first.values.items() if key not in ROUTING}
-    if not (books.has_approvals or "record" in context or "records" in context):
+    if not (books.expects_record(chain.profile) or "record" in context or "records" in context):
         return
     record = chain.record = _record(chain, first, context, books)
     if record is None:
@@ -77,7 +77,7 @@ def _record(chain: Chain, first: Message, context: Mapping[str, Any], books: Boo
     source = context.get("record_source", chain.source)
     rows = [context["record"]] if "record" in context else context.get("records", [])
     beside = [read_fields(row, profile, "record", source) for row in rows]
-    found = books.matching(profile, chain.baseline)
+    found = books.matching(profile, chain.baseline) if books.expects_record(profile) else []
     if not found and beside:
         # The one record of the one chain is its record even if they disagree on the item. That is the finding.
         own = len(beside) == 1 and ("record" in context or context.get("alone"))

@@ -41,13 +41,17 @@ class Books:
     def __init__(self, records: Iterable[Record] = (), master: Iterable[Record] = ()) -> None:
         self.records = list(records)
         self.master = list(master)
-        self.has_approvals = bool(self.records)  # an empty book of approvals is still one that was loaded
+        # The profiles whose chains should each have a record. An empty book still counts.
+        self.covers: set[str] | None = None if self.records else set()
         self._indexes: dict[str, dict[str, list[Record]]] = {}
         self._rows: dict[tuple[str, ...], list[Record]] = {}
         for row in self.master:  # rows that share any name are one party's
             shared = next((self._rows[_words(n)] for n in row.names if _words(n) in self._rows), [])
             shared.append(row)
             self._rows.update({_words(name): shared for name in row.names})
+
+    def expects_record(self, profile: Profile) -> bool:
+        return self.covers is None or profile.name in self.covers
 
     def with_records(self, records: Iterable[Record]) -> "Books":
         books = Books(records)

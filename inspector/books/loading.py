@@ -30,6 +30,7 @@ class Survey:
 
 @dataclass
 class Book:
+    profile: Profile
     records: list[Record]
     faults: list[tuple[int | None, str]]  # the row, and a sentence that names the cell
 
@@ -72,7 +73,7 @@ def load_book(
             raise InspectorError(
                 f"{path}: A column is mapped to '{slot}', which {profile.name} does not have."
             )
-    book = Book([], [])
+    book = Book(profile, [], [])
     usable = [sheet for sheet in sheets if _matched(sheet.headings, profile, kind, chosen)]
     if not usable and any(sheet.headings for sheet in sheets):
         headings = visible(", ".join(sheets[0].headings[:8]))

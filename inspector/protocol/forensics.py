@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from inspector.protocol.finding import Finding, Kind
 from inspector.protocol.line import Line
 from inspector.protocol.parser import parse
 from inspector.protocol.profile import ROUTING, VERSION, Profile
-from inspector.protocol.twin import EncodingError, digest, write_line
+from inspector.protocol.twin import EncodingError, digest, digest_varying, write_line
 from inspector.protocol.values import Value, spell
 
-BUDGET = 4000  # candidates for each failed digest
+BUDGET = 4000  # whole lines, and as many slips of a digit, for each failed digest
 CAUSES = {
     "tail-omitted": "tail left off",
     "tail-truncated": "tail cut short",
@@ -67,7 +67,7 @@ def _candidates(
         yield other, "other-message", None
         if other.tail is not None:
             yield _changed(other, other.slots, None), "other-message", None
-    for profile in profiles:
+    for profile in sorted(profiles, key=lambda p: not p.is_core):  # any that lacks the slots reads alike
         if profile.name != ho.profile.name:
             yield replace(parse(ho.text, profile), version=VERSION), "other-profile", None
     own = {key: v for key, v in rb.slots.items() if key not in ROUTING and ho.slots.get(key, v) != v}
@@ -76,17 +76,28 @@ def _candidates(
             yield _changed(ho, {**ho.slots, **own}, kept), "value-changed", next(iter(own))
         for key in ho.slots:
             yield _changed(ho, {k: v for k, v in ho.slots.items() if k != key}, kept), "slot-omitted", key
-    for length in range(min(len(tail), 400) - 1, -1, -1) if tail else [0]:
-        yield _changed(ho, ho.slots, (tail or "")[:length]), "tail-truncated", None
-    for kept in tails:
-        for key, value in ho.slots.items():
-            for slip in _slips(spell(value)) if key not in ROUTING else ():
-                decode = ho.profile.decoders.get(key)
-                yield (
-                    _changed(ho, {**ho.slots, key: decode(slip)[0] if decode else slip}, kept),
-                    "value-changed",
-                    key,
-                )
+    yield from _near_misses(ho, tails, rb.word("h"))
+
+
+def _near_misses(ho: Line, tails: list[str | None], wanted: str | None) -> Iterator[_Candidate]:
+    """There are too many of these to build, so only one that has the wanted digest is."""
+    with_tail = digest_varying(ho, None)
+    for length in range(min(len(ho.tail), 400)) if ho.tail else [0]:
+        if with_tail(cut := (ho.tail or "")[:length]) == wanted:
+            yield _changed(ho, ho.slots, cut), "tail-truncated", None
+    budget = BUDGET
+    for tail, (key, value) in product(tails, ho.slots.items()):
+        slips = [] if key in ROUTING else list(islice(_slips(spell(value)), budget))
+        if slips:
+            budget -= len(slips)
+            with_value, decode = (
+                digest_varying(_changed(ho, ho.slots, tail), key),
+                ho.profile.decoders.get(key),
+            )
+            for slip in slips:
+                held = slip if isinstance(value, str) or decode is None else decode(slip)[0]
+                if with_value(held) == wanted:
+                    yield _changed(ho, {**ho.slots, key: held}, tail), "value-changed", key
 
 
 def _slips(text: str) -> Iterator[str]:

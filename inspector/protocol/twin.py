@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +12,7 @@ from inspector.errors import InspectorError
 from inspector.protocol.characters import visible
 from inspector.protocol.line import Line
 from inspector.protocol.profile import ENVELOPE, VERSION, Profile
-from inspector.protocol.values import KEY
+from inspector.protocol.values import KEY, Value
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
 _ONE_WORD = re.compile(r"[^\s\x00-\x1f\x7f-\x9f]+")
@@ -44,7 +45,19 @@ def to_json(line: Line) -> dict[str, Any]:
 
 def digest(line: Line) -> str:
     """The first 48 bits of SHA-256 over the twin, with sorted keys and no blank space."""
-    return hashlib.sha256(_CANONICAL.encode(_twin(line)).encode("utf-8", "surrogatepass")).hexdigest()[:12]
+    return _hashed(_CANONICAL.encode(_twin(line)))
+
+
+def _hashed(canonical: str) -> str:
+    return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def digest_varying(line: Line, key: str | None) -> Callable[[Value], str]:
+    """The line's digest for any value of one slot, or with None of its tail. For trying thousands quickly."""
+    mark = f"<{digest(line)}>"  # no line holds its own digest
+    marked = replace(line, slots={**line.slots, key: mark}) if key else replace(line, tail=mark)
+    before, _, after = _CANONICAL.encode(_twin(marked)).partition(f'"{mark}"')
+    return lambda value: _hashed(before + _CANONICAL.encode(value) + after)
 
 
 def _word(key: str, value: object, in_list: bool = False) -> str:

@@ -74,7 +74,7 @@ def _case_rows(case: Case) -> Iterator[tuple[str, Sequence[Field]]]:
         yield "decisions", (id_, *signature)
 
 
-def _guarded(value: Field) -> Field:
+def as_text(value: Field) -> Field:
     if not isinstance(value, str):
         return value
     text = visible(value, keep="\n")
@@ -91,7 +91,7 @@ def write_csv(report: Report, out: BinaryIO) -> None:
         writer.writeheader()
         for section, row in _rows(report, "csv"):
             writer.writerow(
-                {"section": section, **dict(zip(SECTIONS[section], map(_guarded, row), strict=True))}
+                {"section": section, **dict(zip(SECTIONS[section], map(as_text, row), strict=True))}
             )
         overview = report.overview()
         for table in tabulate(overview) if overview else ():
@@ -99,12 +99,12 @@ def write_csv(report: Report, out: BinaryIO) -> None:
             for name, *values in rows:
                 for heading, value in zip(headings[1:], values, strict=True):
                     cells = {"title": table.title, "name": name, "kind": heading, "value": value}
-                    writer.writerow({"section": "overview", **{k: _guarded(v) for k, v in cells.items()}})
+                    writer.writerow({"section": "overview", **{k: as_text(v) for k, v in cells.items()}})
     finally:
         text.detach()
 
 
-class _Sheet:
+class SheetWriter:
     """A worksheet of text and numbers only, which runs on to another when it is full."""
 
     def __init__(self, book: Any, title: str, headings: Sequence[Field]) -> None:
@@ -150,13 +150,13 @@ def write_xlsx(report: Report, out: BinaryIO) -> None:
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
-    sheets = {name: _Sheet(book, name.capitalize(), headings) for name, headings in SECTIONS.items()}
+    sheets = {name: SheetWriter(book, name.capitalize(), headings) for name, headings in SECTIONS.items()}
     for section, row in _rows(report, "xlsx"):
         sheets[section].append(row)
     overview = report.overview()
     for table in tabulate(overview) if overview else ():
         headings, *rows = table.plain()
-        sheet = _Sheet(book, f"Overview of {table.key}", headings)
+        sheet = SheetWriter(book, f"Overview of {table.key}", headings)
         for row in rows:
             sheet.append(row)
     book.save(out)

@@ -2,12 +2,18 @@
 
 from inspector.audit.setting import Setting
 from inspector.books.books import Books
-from inspector.books.loading import Kind, load_book
+from inspector.books.loading import Book, Kind, load_book
 from inspector.books.record import Record
 from inspector.errors import InspectorError
 from inspector.logs.entry import Unread
 from inspector.protocol.catalog import Catalog
+from inspector.protocol.profile import Profile
 from inspector.workspace.options import Options
+
+
+def _fits(profile: Profile, book: Book) -> bool:
+    keys = {key for record in book.records for key in record.values}
+    return profile is book.profile or all(key in profile.slot_types or key.startswith("x_") for key in keys)
 
 
 def prepare(options: Options) -> tuple[Setting, list[Unread]]:
@@ -17,15 +23,18 @@ def prepare(options: Options) -> tuple[Setting, list[Unread]]:
     if options.documents and not options.documents.is_dir():
         raise InspectorError(f"{options.documents}: There is no such folder of documents.")
     unread: list[Unread] = []
+    covers: set[str] = set()
     rows: dict[Kind, list[Record]] = {"approvals": [], "master": []}
     for kind, paths in zip(rows, (options.records, options.masters), strict=True):
         for path in paths:
             profiles = [profile] if profile else catalog.loadable()
             book = load_book(path, kind, options.columns, profiles, options.day_first)
             rows[kind] += book.records
+            if kind == "approvals":  # headings such as item and approval fit more than one profile
+                covers.update(p.name for p in profiles if _fits(p, book))
             unread += [Unread(str(path), line, reason) for line, reason in book.faults]
     books = Books(rows["approvals"], rows["master"])
-    books.has_approvals = bool(options.records)
+    books.covers = covers
     return Setting(
         catalog, profile, books, options.as_of, options.documents, options.lines_are_record
     ), unread

@@ -121,7 +121,8 @@ def long(bench, folder):
     bar = bench.screen.story.timeline.verticalScrollBar()
     frames = [bench.ms(bar.setValue, bar.maximum() * step // 100) for step in range(100)]
     print(
-        f"5,000 hops: open after {first:.2f} s; a scrolled frame, median {statistics.median(frames):.0f} ms, slowest {max(frames):.0f} ms"
+        f"5,000 hops: open after {first:.2f} s; "
+        f"a scrolled frame, median {statistics.median(frames):.0f} ms, slowest {max(frames):.0f} ms"
     )
 
 

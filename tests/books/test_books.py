@@ -182,6 +182,13 @@ def test_matching_a_record_to_its_chain(write, tmp_path, rows, expected):
     assert faults(chain) == expected
 
 
+def test_approvals_for_payments_say_nothing_of_a_deployment(write):
+    deploy = (
+        "RW1 HO release-1 p=deploy from=release to=operator item=svc:api ask=DEPLOY rb=exec env=PROD ver=v2"
+    )
+    assert faults(one([deploy], records=(write(f"{HEAD}\n{ROW}"),))) == []
+
+
 def test_a_withdrawn_approval_approves_nothing(write):
     chain = one(paid(), records=(write(f"{HEAD},Status\n{ROW},Withdrawn"),))
     assert (codes(chain), sentences.standing(chain)[1]) == (["record"], "bad")

@@ -58,10 +58,6 @@ class DecisionPane(Pane):
         self.reason.setAccessibleName("Reason")
         self.reason.setFixedHeight(self.fontMetrics().height() * 3 + 22)
         self.acknowledgement = QCheckBox()
-        # Fusion's own outline cannot be seen on a dark ground.
-        self.acknowledgement.setStyleSheet(
-            "QCheckBox::indicator:unchecked { border: 1px solid palette(text); }"
-        )
         self._second = Label()
         self.reviewers = button("Reviewers…", run["reviewers"], "link")
         heading = row(Badge("Two signers", "warn", ""), None, self.reviewers)

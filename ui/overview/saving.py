@@ -73,12 +73,12 @@ def _tables(path: Path, tables: Sequence[Table]) -> bytes:
 def _workbook(tables: Sequence[Table]) -> bytes:
     from openpyxl import Workbook
 
-    from inspector.reports.sheets import _Sheet
+    from inspector.reports.sheets import SheetWriter
 
     book, out = Workbook(write_only=True), io.BytesIO()
     for table in tables:
         headings, *rows = table.plain()
-        sheet = _Sheet(book, table.key.capitalize(), headings)
+        sheet = SheetWriter(book, table.key.capitalize(), headings)
         for row in rows:
             sheet.append(row)
     book.save(out)
@@ -87,14 +87,14 @@ def _workbook(tables: Sequence[Table]) -> bytes:
 
 def _csv(tables: Sequence[Table]) -> bytes:
     """Several tables stand one under another, each with its title."""
-    from inspector.reports.sheets import _guarded
+    from inspector.reports.sheets import as_text
 
     text = io.StringIO()
     for table in tables:
         rows = list(table.plain())
         if len(tables) > 1:
             rows = [[table.title], *rows, []]
-        csv.writer(text).writerows(map(_guarded, row) for row in rows)
+        csv.writer(text).writerows(map(as_text, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
