@@ -60,7 +60,7 @@ def _candidates(
 ) -> Iterator[_Candidate]:
     """The likeliest first. A receiver that retypes a line often drops its tail as well."""
     tail = ho.tail
-    tails = [tail] if tail is None else [tail, None]
+    tails: list[str | None] = [tail] if tail is None else [tail, None]
     if tail is not None:
         yield _changed(ho, ho.slots, None), "tail-omitted", None
     for other in islice(others, 200):

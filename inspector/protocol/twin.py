@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
+from json.encoder import encode_basestring
 from typing import Any
 
 from inspector.errors import InspectorError
@@ -22,30 +24,39 @@ class EncodingError(InspectorError):
     """Parts that make no line, or not the line that they appear to make."""
 
 
-def _twin(line: Line) -> dict[str, Any]:
-    slots = line.slots.copy()
-    return {
-        "v": line.version,
-        "type": line.type,
-        "id": line.id,
-        "re": slots.pop("re", None),
-        "from": slots.pop("from", None),
-        "to": slots.pop("to", None),
-        "item": slots.pop("item", None),
-        "slots": slots,
-        "tail": line.tail,
-    }
+def _twin(
+    slots: Mapping[str, Value], id_: str | None, tail: str | None, type_: str | None, version: str | None
+) -> dict[str, Any]:
+    envelope = {key: slots.get(key) for key in ENVELOPE}
+    rest = {key: list(v) if isinstance(v, tuple) else v for key, v in slots.items() if key not in envelope}
+    return {"v": version, "type": type_, "id": id_, **envelope, "slots": rest, "tail": tail}
 
 
 def to_json(line: Line) -> dict[str, Any]:
-    twin = _twin(line)
-    twin["slots"] = {key: list(v) if isinstance(v, tuple) else v for key, v in twin["slots"].items()}
-    return twin
+    return _twin(line.slots, line.id, line.tail, line.type, line.version)
 
 
 def digest(line: Line) -> str:
     """The first 48 bits of SHA-256 over the twin, with sorted keys and no blank space."""
-    return _hashed(_CANONICAL.encode(_twin(line)))
+    values = line.id, line.tail, line.type, line.version, *line.slots.values()
+    encoded = [
+        encode_basestring(value) if type(value) is str else _encoded(value, repr(value)) for value in values
+    ]
+    return _hashed(_layout(tuple(line.slots)).format(*encoded))
+
+
+@lru_cache(maxsize=4096)
+def _encoded(value: Value | None, _spelling: str) -> str:
+    """Python takes (1,) and (True,) for one key, so the spelling is part of it."""
+    return _CANONICAL.encode(value)
+
+
+@lru_cache(maxsize=1024)
+def _layout(keys: tuple[str, ...]) -> str:
+    """The canonical JSON for lines with these keys, with a place for each value. Sorting is most of its cost."""
+    places = {key: f"<{at}>" for at, key in enumerate(keys, 4)}
+    pattern = _CANONICAL.encode(_twin(places, "<0>", "<1>", "<2>", "<3>"))
+    return re.sub(r'"<(\d+)>"', r"{\1}", pattern.replace("{", "{{").replace("}", "}}"))
 
 
 def _hashed(canonical: str) -> str:
@@ -56,7 +67,7 @@ def digest_varying(line: Line, key: str | None) -> Callable[[Value], str]:
     """The line's digest for any value of one slot, or with None of its tail. For trying thousands quickly."""
     mark = f"<{digest(line)}>"  # no line holds its own digest
     marked = replace(line, slots={**line.slots, key: mark}) if key else replace(line, tail=mark)
-    before, _, after = _CANONICAL.encode(_twin(marked)).partition(f'"{mark}"')
+    before, _, after = _CANONICAL.encode(to_json(marked)).partition(f'"{mark}"')
     return lambda value: _hashed(before + _CANONICAL.encode(value) + after)
 
 

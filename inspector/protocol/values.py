@@ -157,8 +157,8 @@ def readable(slot_type: str, value: Value) -> str:
     text = spell(value)
     if slot_type == "token":
         return text
-    if slot_type == "money" and (number := as_decimal(text)) is not None:
-        return f"{number:,f}"
+    if slot_type == "money" and _DECIMAL.fullmatch(text):
+        return f"{Decimal(text):,f}"
     shape = _DATE if slot_type == "date" else _TIME if slot_type == "time" else None
     if shape and text.isascii() and shape.fullmatch(text) and not _calendar(text):
         day = f"{int(text[6:8])} {MONTHS[int(text[4:6]) - 1]} {text[:4]}"

@@ -14,6 +14,7 @@ from inspector.audit.model import Bundle
 from inspector.logs.entry import Entry
 
 _SCHEMA = """
+PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 CREATE TABLE parts (number INTEGER, data BLOB, crc INTEGER);

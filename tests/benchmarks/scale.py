@@ -42,6 +42,7 @@ def memory(pid):
 def run(command, home, watch_memory=False):
     """Seconds for the whole process, its peak memory, and what it printed."""
     environment = {**os.environ, "HANDOVER_HOME": str(home), "QT_QPA_PLATFORM": "offscreen"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is not compiled at each start
     peak = 0
     with tempfile.TemporaryFile() as out:
         environment["STARTED"] = str(time.time())
