@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
@@ -84,7 +85,7 @@ class NavigationBar(QFrame):
 
     def _count_waiting(self) -> None:
         if not self._counted_by_holds:
-            self.tabs["holds"].set_count(sum(summary.waiting for summary in self._session.summaries))
+            self.tabs["holds"].set_count(sum(map(attrgetter("waiting"), self._session.summaries)))
 
     def _count_holds(self, count: int) -> None:
         self._counted_by_holds = True
@@ -167,7 +168,7 @@ class StatusBar(QStatusBar):
             counted(workspace.messages, "message"),
         ]
         if not session.loading and session.summaries:
-            names = sorted({summary.profile for summary in session.summaries})
+            names = sorted(set(map(attrgetter("profile"), session.summaries)))
             parts.append(f"{'Profiles' if names[1:] else 'Profile'}: {', '.join(names)}")
             parts.append(f"Books: {books}" if (books := _books(session)) else "")
             if session.options.as_of is not None:

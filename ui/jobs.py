@@ -73,6 +73,11 @@ class Jobs(QObject):
         thread.start()
         return job
 
+    def after_others(self, then: Callable[[], object]) -> None:
+        """Call `then` once the jobs now running have ended, so that it does not slow them."""
+        others = list(self._running)
+        self.start(lambda _: [other.ended.wait() for other in others], lambda _: then())
+
     def shut_down(self) -> None:
         running, self._running = self._running, {}
         for job in running:

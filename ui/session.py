@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
 
 _SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
-_FOLLOW_MS = 250
+_FOLLOW_MS = 150
+_LONG_LIST = 20_000
+_TURN_MS = 60
+_GIVE_WAY_MS = 150
 _SHOW_MS = 400  # how often chains reach the screens while loading
 
 
@@ -65,6 +69,8 @@ class Session(QObject):
         self._test: Callable[[Summary], bool] | None = None
         self._job: Job | None = None
         self._stopping = False
+        self._loaders_turn = threading.Event()
+        self._loaders_turn.set()
         self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
         self._follow_timer.timeout.connect(self._refresh)
         self._show_timer = QTimer(self, singleShot=True)
@@ -198,13 +204,18 @@ class Session(QObject):
         self.workspace, self._make, self.name = workspace, make, name
         self.loading, self._stopping = True, False
         self._job = self.jobs.start(
-            lambda job: workspace.load(job.report, lambda: job.cancelled() or self._stopping),
+            lambda job: workspace.load(job.report, partial(self._should_stop, job)),
             lambda _: self._finish(""),
             self._finish,
             self._progress,
         )
         self.opened.emit()
         self.summaries_changed.emit()
+
+    def _should_stop(self, job: Job) -> bool:
+        """Asked on the loader's thread, which also gives way here while the screens take in new chains."""
+        self._loaders_turn.wait(_GIVE_WAY_MS / 1000)
+        return job.cancelled() or self._stopping
 
     def _progress(self, progress: Progress) -> None:
         self.progressed.emit(progress)
@@ -219,7 +230,17 @@ class Session(QObject):
         self._take_summaries()
         self.loaded.emit()
 
+    def when_free(self, receiver: QObject, work: Callable[[], object], turn: int) -> None:
+        """Do work that walks every summary: at once for a short list, else in a turn of the event loop of its own."""
+        if len(self.summaries) > _LONG_LIST:
+            QTimer.singleShot(turn * _TURN_MS, receiver, work)
+        else:
+            work()
+
     def _take_summaries(self) -> None:
+        if self.loading:
+            self._loaders_turn.clear()
+            QTimer.singleShot(_GIVE_WAY_MS, self, self._loaders_turn.set)
         self.summaries = self.workspace.summaries if self.workspace else []
         self.matching = _passing(self._test, self.summaries)
         self.summaries_changed.emit()

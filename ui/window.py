@@ -216,7 +216,7 @@ class Window(QMainWindow):
             self.session.announce(f"Loading stopped early. {self.session.failure}", "bad")
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
-            self.session.jobs.start(lambda _: None, lambda _: self.screen_named("holds"))
+            self.session.jobs.after_others(lambda: self.screen_named("holds"))
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from sys import intern
 
 from inspector.logs.entry import Entry
@@ -32,7 +33,10 @@ class Strand:
     receiver: str | None = None
     last_id: str | None = None
     awaiting: str | None = None  # who owes a readback
-    holders: dict[str | None, tuple[str | None, int]] = field(default_factory=dict)  # each one's ask and line
+    holders: dict[str | None, str | None] = field(
+        default_factory=dict
+    )  # each receiver, and what it was asked
+    line: int = 0  # of its latest handover
     passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
     count: int = 0
     answered: bool = False  # its latest readback was cleared
@@ -70,6 +74,12 @@ def envelope(text: str) -> tuple[str | None, str | None, dict[str, str]]:
     bare = [word for word in head.split()[:3] if "=" not in word]
     kind = next((word.upper() for word in bare if word.upper() in _TYPES), None) or guess_type(slots)
     return kind, bare[-1] if bare and "-" in bare[-1] else None, slots
+
+
+@lru_cache(maxsize=1024)
+def _agents(names: tuple[str | None, ...]) -> tuple[str | None, ...]:
+    """One tuple for the many chains that take the same route."""
+    return names
 
 
 def guess_type(slots: Iterable[str]) -> str:
@@ -125,7 +135,7 @@ class Assembler:
                     strand, named.answered, named.stopped = named, True, False
                 elif kind == "DN" and (sender := _FROM.search(head)):
                     strand, named.finished, named.awaiting = named, True, None
-                    named.passed_on += (entry.sender or sender[1],)
+                    named.passed_on = _agents((*named.passed_on[-_RECENT:], entry.sender or sender[1]))
         if strand is None:
             kind, id_, slots = envelope(text)
             if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
@@ -181,11 +191,10 @@ class Assembler:
             sharing.append(strand)
             del sharing[:-8]
         talk.latest = strand
-        strand.passed_on += (
-            (sender,) if sender not in strand.passed_on and len(strand.passed_on) < _RECENT else ()
-        )
+        if sender not in strand.passed_on:
+            strand.passed_on = _agents((*strand.passed_on[-_RECENT:], sender))
         if entry.delivered:
-            strand.holders[receiver] = ask or strand.ask, entry.line
+            strand.holders[receiver], strand.line = ask or strand.ask, entry.line
             strand.awaiting = receiver
             strand.finished = strand.answered = strand.stopped = False
             queue = talk.handed_to.get(receiver) or talk.handed_to.setdefault(receiver, deque(maxlen=_RECENT))
@@ -213,16 +222,16 @@ class Assembler:
             and named is not self._noted
         ):
             reissued = receiver in named.holders and sender in named.passed_on and not named.finished
-            holds_act = named.holders.get(sender, (None,))[0] in self._acts and not named.finished
+            holds_act = named.holders.get(sender) in self._acts and not named.finished
             if named in sharing or (not sharing and (reissued or holds_act)):
                 return named
         other = None
         for strand in reversed(sharing):
-            held = strand.holders.get(sender)
-            if held is not None:
-                if ask in (held[0], None):
+            if sender in strand.holders:
+                held = strand.holders[sender]
+                if ask in (held, None):
                     return strand
-                if not strand.finished or (ask not in self._acts and held[0] not in self._acts):
+                if not strand.finished or (ask not in self._acts and held not in self._acts):
                     other = other or strand
             elif not strand.finished and ask in (strand.ask, None):
                 # The same first line after a whole exchange is a fresh run, not a branch of the old one.
@@ -239,14 +248,14 @@ class Assembler:
         if not recent:
             return []
         return [
-            s for s in dict.fromkeys(recent) if agent not in s.passed_on and s.holders[agent][0] in self._acts
+            s for s in dict.fromkeys(recent) if agent not in s.passed_on and s.holders[agent] in self._acts
         ]
 
     def _reply(self, talk: _Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
         sender, item = entry.sender or slots.get("from"), slots.get("item")
         strand = self._resolve(talk, slots.get("re"), item, sender) or self._unnamed(talk, entry, kind, slots)
         if kind == "prose" and strand is not self._noted and entry.receiver not in strand.passed_on:
-            strand.holders[entry.receiver] = None, entry.line
+            strand.holders[entry.receiver] = None
             strand.passed_on += (sender,)
             talk.handed_to.setdefault(entry.receiver, deque(maxlen=_RECENT)).append(strand)
             talk.latest = strand
@@ -317,7 +326,7 @@ class Assembler:
                 continue
             for host in hosts[-8:]:
                 doubt = f"{stray.sender} never passed {host.item} on, but sent {stray.item}, which nobody handed it."
-                for strand, line in ((host, host.holders[stray.sender][1]), (stray.strand, stray.line)):
+                for strand, line in ((host, host.line), (stray.strand, stray.line)):
                     remarks.setdefault(strand.number, []).append(
                         (line, "wrong-item", "warning", "value", doubt)
                     )

@@ -121,9 +121,8 @@ def awaits_clock(chain: Chain) -> bool:
 
 def _check_deadline(chain: Chain, hop: Hop) -> None:
     issue = hop.issues[-1]
-    if issue.line is None or any(step.state == "cancelled" for step in hop.upstream()):
-        return
-    if key := overdue(issue.line, chain.clock):
+    key = overdue(issue.line, chain.clock) if issue.line else None
+    if key and not any(step.state == "cancelled" for step in hop.upstream()):
         deadline = f"{chain.profile.noun(key)}, {chain.profile.readable(key, issue.values[key])}"
         note = f"The handover is still open after its {deadline}. It needs closing or cancelling."
         chain.flag(Finding("orphaned", "error", "control", note, key, spell(issue.values[key])), issue)

@@ -56,7 +56,7 @@ def _effect(chain: Chain, message: Message) -> Outcome | None:
         return "held" if role == "handover" else None
     if role == "cancel":
         return "cancelled" if hop.state == "cancelled" else None
-    if any(step.state == "cancelled" for step in hop.upstream()) and chain.outcome == "cancelled":
+    if chain.outcome == "cancelled" and any(step.state == "cancelled" for step in hop.upstream()):
         return None
     if role == "readback" and message.verdict is not None:
         return "open" if message.verdict.passed else "held"

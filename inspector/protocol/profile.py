@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from inspector.protocol.guide import Guide
@@ -48,7 +49,7 @@ class Words(dict[str, tuple[str, Value]]):
             raise Irregular
         if len(self) > 20_000:
             self.clear()
-        pair = self[word] = key, value
+        pair = self[word] = intern(key), value
         return pair
 
 

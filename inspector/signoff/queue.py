@@ -85,12 +85,18 @@ class Queue:
         self.summaries = workspace.summaries
         self._lines: dict[object, dict[str, Message]] = {}
         self._ran: dict[tuple[str, str], list[Summary]] = defaultdict(list)
+        decided = {decision.content.subject.chain for decision in history.decisions.values()}
+        self._notable = [s for s in self.summaries if s.waiting or s.id in decided]
+        items = {summary.values.get("item") for summary in self._notable}
         for summary in self.summaries:
-            if summary.outcome in ("done", "wrong") and self._shares_a_run(summary):
+            if (
+                summary.values.get("item") in items
+                and summary.outcome in ("done", "wrong")
+                and self._shares_a_run(summary)
+            ):
                 for act in self._acts(summary):
                     self._ran[act].append(summary)
-        decided = {decision.content.subject.chain for decision in history.decisions.values()}
-        self._places = {(file_of(s.source), s.id) for s in self.summaries if s.id in decided}
+        self._places = {(file_of(s.source), s.id) for s in self._notable if s.id in decided}
         self._by_id: dict[str, list[Signed[Decision]]] = defaultdict(list)
         # Editing a chain's first message changes its id, if the log gives it none of its own.
         self._by_place: dict[tuple[str, str | None], list[Signed[Decision]]] = defaultdict(list)
@@ -168,7 +174,7 @@ class Queue:
     def tickets(
         self, summaries: Iterable[Summary] | None = None, cancelled: Callable[[], bool] = lambda: False
     ) -> list[Ticket]:
-        chosen = self.summaries if summaries is None else summaries
+        chosen = self._notable if summaries is None else summaries
         wanted, tickets = [], []
         for summary in chosen:
             kept = self._undecided.get((summary.number, summary.source))

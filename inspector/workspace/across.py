@@ -19,11 +19,22 @@ def outside_context(
     acts: dict[tuple[str, str], list[tuple[Act, Place]]] = {}
     rulings: dict[str, list[tuple[Ruling, Place]]] = {}
     found: dict[LogIndex, dict[int, dict[str, Any]]] = {log: {} for log in logs}
+    # Nearly every item is acted on once and never ruled on, and is passed over at a glance.
+    seen: set[str] = set()
+    notable = {
+        ruling[0]
+        for log in logs
+        for traces in log.traces.values()
+        if traces.rulings
+        for ruling in traces.rulings
+    }
+    for item in (traces.act[1] for log in logs for traces in log.traces.values() if traces.act):
+        (notable if item in seen else seen).add(item)
     for log in logs:
-        for number, traces in log.traces.items():
+        for number, traces in log.traces.items() if notable else ():
             if traces.trial and not one_run:
                 continue
-            if traces.act is not None:
+            if traces.act is not None and traces.act[1] in notable:
                 acts.setdefault(traces.act[:2], []).append((traces.act, (log, number)))
             for ruling in traces.rulings:
                 rulings.setdefault(ruling[0], []).append((ruling, (log, number)))
@@ -97,8 +108,14 @@ def _other_lines(log: LogIndex, chain_at: Callable[[LogIndex, int], Chain]) -> I
     for number, traces in log.traces.items():
         for value in traces.unexplained:
             wanted.setdefault(value, []).append(number)
-    for number, traces in sorted(log.traces.items()) if wanted else ():
-        for value in traces.digests.split():
+    keys = wanted.keys()
+    holders = (
+        [n for n, traces in log.traces.items() if not keys.isdisjoint(traces.digests.split())]
+        if wanted
+        else []
+    )
+    for number in sorted(holders):
+        for value in log.traces[number].digests.split():
             if askers := [asker for asker in wanted.get(value, ()) if asker != number]:
                 lines = (
                     issue.line for hop in chain_at(log, number).hops for issue in hop.issues if issue.line

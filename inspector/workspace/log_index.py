@@ -1,6 +1,7 @@
 """One log: read in batches, assembled into chains, and audited as each chain falls quiet."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -205,9 +206,8 @@ class LogIndex:
             )
             numbers = sorted(self.summaries)
             for start in range(0, len(numbers), _PAGE):
-                yield [
-                    (tuple(self.summaries[n]), tuple(self.traces[n])) for n in numbers[start : start + _PAGE]
-                ]
+                page = numbers[start : start + _PAGE]
+                yield page, [tuple(self.summaries[n]) for n in page], [tuple(self.traces[n]) for n in page]
 
         self.store.publish(results(), path)
 
@@ -221,9 +221,10 @@ class LogIndex:
             heading
         )
         self.unread = [Unread(*fields) for fields in unread]
-        for page in results:
-            for result in page:
-                self.receive(result[0][0], result)
+        for page, summaries, traces in results:
+            self.summaries.update(zip(page, map(tuple.__new__, repeat(Summary), summaries), strict=True))
+            self.traces.update(zip(page, map(tuple.__new__, repeat(Traces), traces), strict=True))
+            self.revision += 1
             pause()
         if len(self.summaries) != count:
             raise DamagedIndex

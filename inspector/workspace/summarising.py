@@ -3,12 +3,13 @@
 import hashlib
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import NamedTuple
+from sys import intern
+from typing import Any, NamedTuple, TypeVar
 
 from inspector.audit import sentences
 from inspector.audit.authority import ruling
 from inspector.audit.closing import awaits_clock
-from inspector.audit.model import Chain
+from inspector.audit.model import Chain, Hop
 from inspector.books.books import bare
 from inspector.protocol.twin import digest
 from inspector.protocol.values import spell
@@ -18,6 +19,10 @@ from inspector.workspace.summary import Summary
 Act = tuple[str, str, int, float | None, str | None, str | None, bool]
 # item, what the answer means, line, time, and the answer in words
 Ruling = tuple[str, str, int, float | None, str]
+
+
+_T = TypeVar("_T")
+_SHARED: dict[Any, Any] = {}
 
 
 class Traces(NamedTuple):
@@ -33,6 +38,24 @@ class Traces(NamedTuple):
 @lru_cache(maxsize=1024)
 def _day(days: int) -> str:
     return f"{datetime.fromtimestamp(days * 86400, UTC):%Y-%m-%d}"
+
+
+def _shared(value: _T) -> _T:
+    """One object for equal values. Most summaries repeat most of their parts, and marshal keeps the sharing."""
+    if len(_SHARED) > 4096:
+        _SHARED.clear()
+    shared: _T = _SHARED.setdefault(value, value)
+    return shared
+
+
+@lru_cache(maxsize=256)
+def _shared_tags(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    return dict(pairs)
+
+
+def _sizes(hop: Hop) -> tuple[int, int | None, int, int]:
+    traffic = sum([len(message.entry.text) for message in hop.messages])
+    return len(hop.issues[0].entry.text), hop.tokens, len(hop.messages), traffic
 
 
 def summarise(chain: Chain, number: int) -> Summary:
@@ -73,28 +96,19 @@ def summarise(chain: Chain, number: int) -> Summary:
         standing,
         tone,
         sentences.title(chain),
-        sentences.first_fault(chain),
+        intern(sentences.first_fault(chain)),
         sentences.headline(chain),
         chain.profile.name,
         time,
         len(chain.messages),
         sum(finding.severity == "error" for finding in faults),
-        tuple((f.code, f.severity, f.kind, f.agent, f.slot) for f in faults),
+        _shared(tuple([(f.code, f.severity, f.kind, f.agent, f.slot) for f in faults])),
         {key: value if isinstance(value, str) else spell(value) for key, value in chain.baseline.items()},
-        {**tags, **chain.tags},
-        tuple(agent for agent in agents if agent),
-        tuple((agent, total, valid) for agent, (total, valid) in written.items() if agent),
-        tuple(
-            (
-                len(hop.issues[0].entry.text),
-                hop.tokens,
-                len(hop.messages),
-                sum([len(m.entry.text) for m in hop.messages]),
-            )
-            for hop in chain.hops
-            if hop.issues
-        ),
-        (refusals[0], refusals[1]),
+        _shared_tags(tuple({**tags, **chain.tags}.items())),
+        _shared(tuple(filter(None, agents))),
+        _shared(tuple([(agent, total, valid) for agent, (total, valid) in written.items() if agent])),
+        tuple([_shared(_sizes(hop)) for hop in chain.hops if hop.issues]),
+        _shared((refusals[0], refusals[1])),
         " ".join([*dict.fromkeys(" ".join(heads).split(" ")), *dict.fromkeys(tails)]).casefold(),
         chain.outcome in ("held", "stalled", "asked", "wrong")
         or any(f.code in ("orphaned", "unanswered", "double-act", "unauthorised-act") for f in faults)

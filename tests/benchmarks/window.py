@@ -18,13 +18,14 @@ FILTERS = [
 
 class Bench:
     def __init__(self):
-        from PySide6.QtCore import QTimer
+        from PySide6.QtCore import QTimer, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
 
         from ui.session import Session
         from ui.window import Window
 
         self.app = QApplication([])
+        qInstallMessageHandler(lambda *_: None)  # the off-screen platform complains of every resize
         self.session = Session()
         self.window = Window(self.session, "light")
         self.window.show()

@@ -76,7 +76,7 @@ class FilterBox(QWidget):
         for code, chip in self.chips.items():
             chip.clicked.connect(lambda on, code=code: self._toggle(f"finding:{code}", on))
         session.filter_changed.connect(self._follow_filter)
-        session.summaries_changed.connect(self._count)
+        session.summaries_changed.connect(self._count_when_free)
         self._count()
 
     def apply(self, text: str | None = None) -> bool:
@@ -173,6 +173,9 @@ class FilterBox(QWidget):
         self._explain("")
         for code, chip in self.chips.items():
             chip.setChecked(f"finding:{code}" in text.split())
+
+    def _count_when_free(self) -> None:
+        self._session.when_free(self, self._count, 3)
 
     def _count(self) -> None:
         counts: Counter[str] = Counter()

@@ -78,7 +78,7 @@ class ChainsScreen(Screen):
         self.order.currentTextChanged.connect(self._reorder)
         self.detail.hold_wanted.connect(self._review)
         session.opened.connect(self._opened)
-        session.summaries_changed.connect(self._summaries_changed)
+        session.summaries_changed.connect(self._summaries_arrived)
         session.filter_changed.connect(self._filtered)
         session.chain_requested.connect(self._requested)
         self._summaries_changed()
@@ -149,6 +149,9 @@ class ChainsScreen(Screen):
         if not self._stale:
             self._show(None)
             self._chosen = False
+
+    def _summaries_arrived(self) -> None:
+        self.session.when_free(self, self._summaries_changed, 1)
 
     def _summaries_changed(self) -> None:
         session = self.session
