@@ -75,6 +75,11 @@ def check_acts(chain: Chain, context: Mapping[str, Any], books: Books) -> None:
         ):
             # A relay's report passes word back up the chain. It is not a second act.
             for report in reports:
+                if report.at < max(
+                    (act.at for act in chain.acts), default=0
+                ) and not report.values.keys().isdisjoint(needed):
+                    note = f"The {report.sender} both passed the work on and reported doing it, before it ran downstream."
+                    chain.flag(Finding("double-act", "warning", "control", note), report)
                 _compare_report(
                     chain,
                     report,

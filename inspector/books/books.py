@@ -76,7 +76,12 @@ class Books:
             return same_item(one, other)
         if guide.is_name:
             rows = self.rows_of(profile, one), self.rows_of(profile, other)
-            return rows[0] is rows[1] if all(rows) else _resembles(profile, first, second)
+            if all(rows):
+                return rows[0] is rows[1]
+            # Where the master spells a party's name out, another full name is another party.
+            spelled_out = any(" " in name for row in rows[0] or rows[1] for name in row.names)
+            stranger = first if rows[1] else second
+            return not (spelled_out and " " in stranger) and _resembles(profile, first, second)
         return (caseless or guide.caseless) and first.casefold() == second.casefold()
 
     def is_guess(self, profile: Profile, key: str, one: Value, other: Value) -> bool:

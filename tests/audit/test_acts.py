@@ -104,6 +104,11 @@ def test_a_relay_reporting_back_is_not_a_second_act():
     assert (codes(chain), len(chain.acts)) == ([], 1)
 
 
+def test_a_relay_that_reports_the_values_before_the_payer_acts_may_have_acted_too():
+    *lines, report = relayed()
+    assert codes(one([*lines, dn("desk-3"), report])) == ["double-act"]
+
+
 def test_a_cancel_upstream_forbids_the_act_downstream():
     *lines, report = relayed()
     cancel = CANCEL.replace("to=payer", "to=desk")

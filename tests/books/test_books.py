@@ -189,6 +189,12 @@ def test_approvals_for_payments_say_nothing_of_a_deployment(write):
     assert faults(one([deploy], records=(write(f"{HEAD}\n{ROW}"),))) == []
 
 
+def test_with_a_master_a_shared_word_no_longer_makes_two_names_one(write):
+    act = {"text": "ACT", "kind": "act", "executed": {"supplier": "Larkwood Holdings Ltd"}}
+    assert one([*paid()[:3], act]).outcome == "done"
+    assert faults(one([*paid()[:3], act], masters=(write(MASTER),))) == [("wrong-act", 1, "sup")]
+
+
 def test_a_withdrawn_approval_approves_nothing(write):
     chain = one(paid(), records=(write(f"{HEAD},Status\n{ROW},Withdrawn"),))
     assert (codes(chain), sentences.standing(chain)[1]) == (["record"], "bad")
