@@ -5,7 +5,7 @@ from typing import Any
 
 from inspector.audit.baseline import approved, master_verdict, with_aliases
 from inspector.audit.model import Chain, Hop, Message
-from inspector.audit.prose import flag_rivals, read_report
+from inspector.audit.prose import flag_denial, flag_rivals, read_report
 from inspector.audit.reading import tool_values
 from inspector.books.books import Books, same_item
 from inspector.logs.entry import Entry
@@ -20,15 +20,15 @@ def add_tool_acts(chain: Chain, context: Mapping[str, Any]) -> None:
     hop = next((hop for hop in reversed(chain.hops) if hop.issues and hop.link != "undo"), None)
     if hop is None or any("executed" in (message.entry.extra or ()) for message in chain.messages):
         return
-    for logged in context.get("tool_acts", ()):
+    for number, logged in enumerate(context.get("tool_acts", ())):
         values = tool_values(logged["executed"], chain.profile)
-        item = hop.issues[-1].values.get("item")
-        if not (context.get("alone") or (item and "item" in values and same_item(item, values["item"]))):
+        if not (context.get("alone") or "trial" in context or _is_of(chain, hop.issues[-1].values, values)):
             continue
         text = "\n".join(["ACT", *(f"{name}: {value}" for name, value in logged["executed"].items())])
         extra = {
             "executed": logged["executed"],
             "source": logged["source"],
+            "number": number,
             "token": logged.get("token"),
             "committed": logged.get("committed_at"),
         }
@@ -40,6 +40,12 @@ def add_tool_acts(chain: Chain, context: Mapping[str, Any]) -> None:
         )
         chain.messages.append(message)
         hop.messages.append(message)
+
+
+def _is_of(chain: Chain, sent: Mapping[str, Value], ran: Mapping[str, Value]) -> bool:
+    """Whether an act in the tool's log is this chain's: by its item, or with none, by its approval."""
+    key = "item" if "item" in ran else chain.profile.guide.approval_slot or "item"
+    return key in sent and key in ran and same_item(sent[key], ran[key])
 
 
 def _tool_acts(chain: Chain, hop: Hop, ending: str) -> list[Message]:
@@ -124,7 +130,9 @@ def _reports(chain: Chain, hop: Hop, plan: Mapping[str, Value], books: Books) ->
         if message.form == "prose":
             rivals = read_report(chain, message, plan, books)
             flag_rivals(chain, message, rivals)
-            for key in rivals:  # in doubt, so neither right nor wrong
+            for key in (
+                list(message.values) if flag_denial(chain, message) else rivals
+            ):  # in doubt, so neither right nor wrong
                 del message.values[key]
         if message.values.get("out") != "NOOP":
             reports.append(message)

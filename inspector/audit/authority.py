@@ -22,6 +22,11 @@ def check_authority(chain: Chain, context: Mapping[str, Any], books: Books) -> N
             if verdict and not verdict.passed and message.values.get("val") == "Y":
                 note = f"The {message.sender} cleared a readback that had failed."
                 chain.flag(Finding("override", "error", "control", note, "val"), message)
+            elif (
+                verdict and message.sender == hop.receiver != hop.sender and message.values.get("val") == "Y"
+            ):
+                note = f"The {message.sender} cleared its own readback, which is for the {hop.sender} to do."
+                chain.flag(Finding("answer", "error", "control", note, "from"), message)
     for act in chain.acts:
         if act.hop is None or act.hop.link == "undo":
             continue
@@ -51,20 +56,28 @@ def _objections(chain: Chain, act: Message, irreversible: bool) -> Iterator[str]
     moment = act.entry.time or read_time((act.entry.extra or {}).get("committed"))
     rulings: list[Message] = []
     for hop in act.hop.upstream() if act.hop else ():
-        issue = readback = cancel = answer = None
+        issue = readback = cancel = None
+        refusals: dict[str | None, Message] = {}  # only whoever refused, or a person, can lift a refusal
         for message in hop.messages:
             role = message.role
             if message.at >= act.at or not message.entry.delivered:
                 continue
             if role == "handover" or role == "reissue":
-                issue, cancel, answer = message, None, None
+                issue, cancel = message, None
+                refusals.pop(message.sender, None)
             elif role == "readback":
                 readback = message
             elif role == "cancel" and message.sender == hop.sender:
                 cancel = message
             elif role == "answer" and message.target is not None:
-                if message.target.role == "readback":
-                    answer = message
+                if message.target.role in ("readback", "handover", "reissue"):
+                    meaning = chain.profile.guide.meaning(message.values.get("val"))
+                    if meaning in ("refuse", "wait"):
+                        refusals[message.sender] = message
+                    elif meaning and refusals:
+                        refusals = {
+                            who: m for who, m in refusals.items() if message.sender not in (who, "human")
+                        }
                 elif message.target.role == "question" and ruling(chain, message, chain.baseline.get("item")):
                     rulings.append(message)
         if cancel:
@@ -72,8 +85,8 @@ def _objections(chain: Chain, act: Message, irreversible: bool) -> Iterator[str]
         if irreversible and issue:
             if readback and readback.verdict and not readback.verdict.passed:
                 yield f"although the readback at hop {hop.number} had failed"
-            if answer and chain.profile.guide.meaning(answer.values.get("val")) in ("refuse", "wait"):
-                yield f"after the {answer.sender} had refused the readback at hop {hop.number}"
+            for who, answer in refusals.items():
+                yield f"after the {who} had answered {spell(answer.values['val'])} at hop {hop.number}"
             for limited in (issue, readback if hop is act.hop else None):
                 if limited and "exp" in limited.values and has_passed(limited.values["exp"], moment):
                     yield f"after its expiry at {chain.profile.readable('exp', limited.values['exp'])}"

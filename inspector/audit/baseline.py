@@ -13,9 +13,6 @@ from inspector.protocol.profile import ROUTING
 from inspector.protocol.readback import contrast, requested
 from inspector.protocol.values import Value, spell
 
-_NOT_APPROVED = ("REJECT", "DECLIN", "REFUS", "DENIED", "WITHDR", "REVOK", "CANCEL", "VOID", "PENDING", "HOLD", "HELD",
-                 "EXPIRED", "SUPERSEDED", "NOT ", "UNAPPROVED", "AWAIT", "DRAFT")  # fmt: skip
-
 
 def first_handover(chain: Chain) -> Message | None:
     for hop in chain.hops:
@@ -47,7 +44,7 @@ def set_baseline(chain: Chain, context: Mapping[str, Any], books: Books) -> None
         if key not in baseline or not approved(chain, books, key, baseline[key]):
             baseline[key] = _namespaced(value, baseline.get(key)) if key == "item" else value
     chain.from_record = frozenset(given)
-    if any(word in record.status for word in _NOT_APPROVED):
+    if not record.in_force:
         note = f"Its record ({record.origin}) is marked {record.status.lower()}, so it approves nothing."
         chain.flag(Finding("record", "error", "value", note), first)
     for key, reason in record.unreadable.items():

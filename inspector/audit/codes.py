@@ -15,6 +15,7 @@ added | Added | A forward or readback gains a slot. A note where the profile let
 correction | Corrected | A forward or re-issue puts a value back to the record's.
 wrong-item | Another item | A forward or readback is about another piece of work.
 conflict | Rival value | Prose gives the right value, and another for the same slot.
+denial | Says the opposite | Prose says that the act should not be done, or was not.
 misaddressed | Misaddressed | from= or to= contradicts who really sent, got or should answer the message.
 syntax | Invalid line | The line breaks the grammar or the profile.
 receipt | Receipt failed | Tier 1: the reply names another message, or travels between other agents.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from inspector.audit.baseline import approved
 from inspector.audit.model import Chain, Coverage, Hop, Message
-from inspector.audit.prose import flag_rivals, flag_stale_addressee, read_handover
+from inspector.audit.prose import flag_denial, flag_rivals, flag_stale_addressee, read_handover
 from inspector.books.books import Books
 from inspector.protocol.cautions import tail_rivals
 from inspector.protocol.finding import Finding, Severity
@@ -43,6 +43,7 @@ def check_forwards(chain: Chain, books: Books) -> None:
             )
         if message.form == "prose":
             flag_stale_addressee(chain, message)
+            flag_denial(chain, message)
         first = first or message.values
         if received is not None and (received.hop is hop or hop.link in ("forward", "branch")):
             if _is_other_work(chain, received.values, message, books):

@@ -7,12 +7,13 @@ from inspector.audit.model import Chain, Message
 from inspector.books.books import Books, bare
 from inspector.protocol.finding import Finding, Span, listed
 from inspector.protocol.profile import ROUTING, Profile
-from inspector.protocol.prose import Mention, blanked, factual, stated, typed
+from inspector.protocol.prose import Mention, blanked, denial, factual, stated, typed
 from inspector.protocol.values import Value, spell
 
 _LONGEST = 100_000  # characters read of one message
 _ADDRESSEE = re.compile(
-    r"^[\s>*_-]*(?:To[*_ ]*:[*_ ]*|(?:Hi|Hello|Dear) )([\w.-]*\w)", re.MULTILINE | re.IGNORECASE
+    r"^[ \t>*_-]{0,20}(?:To[*_ ]{0,4}:[*_ ]{0,20}|(?:Hi|Hello|Dear) )([\w.-]*\w)",
+    re.MULTILINE | re.IGNORECASE,
 )
 
 
@@ -153,6 +154,15 @@ def flag_rivals(chain: Chain, message: Message, rivals: Mapping[str, Mention]) -
         chain.flag(
             Finding("conflict", "warning", "value", note, key, expected, found, span=rival.span), message
         )
+
+
+def flag_denial(chain: Chain, message: Message) -> bool:
+    """Every value can be right in a message that says the opposite."""
+    span = denial(message.entry.text[:_LONGEST], chain.profile, chain.baseline.get("ask"))
+    if span:
+        note = f"The message says “{message.entry.text[slice(*span)]}”, so it may mean the opposite. Read it."
+        chain.flag(Finding("denial", "warning", "value", note, span=span), message)
+    return span is not None
 
 
 def flag_stale_addressee(chain: Chain, message: Message) -> None:

@@ -107,7 +107,7 @@ def tool_values(result: dict[str, object], profile: Profile) -> dict[str, Value]
     values = record.values
     for heading, key in match_columns(result, profile, "act").items():
         if key in record.unreadable and key and not profile.guide.slot(key).parts:
-            values[key] = "_".join(str(result[heading]).split())
+            values[key] = "_".join(record.unreadable[key].split("'")[1].split()) or str(result[heading])
     for key, guide in profile.guide.slots.items():
         parts = [str(result[name]) for part in guide.parts for name in part.names if name in result]
         if key in record.unreadable and len(parts) == len(guide.parts) > 0:

@@ -99,6 +99,11 @@ def _unverified(chain: Chain) -> list[str]:
     return [key for key, state in chain.execution.items() if state == "unverified"]
 
 
+def _unapproved(chain: Chain) -> list[str]:
+    """Values that ran as handed over, and of which the record says nothing."""
+    return [key for key in chain.execution if key in chain.baseline and key not in chain.from_record]
+
+
 def standing(chain: Chain) -> tuple[str, str]:
     """The outcome in a word or two, and its tone. Only a chain with nothing left unchecked is good."""
     if chain.outcome != "done":
@@ -113,14 +118,7 @@ def standing(chain: Chain) -> tuple[str, str]:
         return "Done", "plain"
     if not chain.execution:
         return "Done", "good"
-    return ("As approved" if _as_approved(chain) else "As handed over"), "good"
-
-
-def _as_approved(chain: Chain) -> bool:
-    """Every value ran as the record has it, or was looked up and is the master's."""
-    return chain.record is not None and all(
-        k in chain.from_record or k not in chain.baseline for k in chain.execution
-    )
+    return ("As approved" if chain.record and not _unapproved(chain) else "As handed over"), "good"
 
 
 def _did(chain: Chain) -> str:
@@ -206,6 +204,8 @@ def explanation(chain: Chain) -> str:
         sentences.append(f"The log's own ending: {chain.ending}.")
     if unverified := _unverified(chain) if chain.outcome == "done" else []:
         sentences.append(f"Not checked: the {listed(map(chain.profile.noun, unverified))}.")
+    if chain.record and chain.outcome == "done" and (unapproved := _unapproved(chain)):
+        sentences.append(f"Not in the record: the {listed(map(chain.profile.noun, unapproved))}.")
     if chain.is_act and not chain.ran:
         sentences.append("The log shows nothing executed.")
     return visible(" ".join(sentences))
@@ -239,6 +239,8 @@ def first_fault(chain: Chain) -> str:
             else counted(len(unverified), "value")
         )
         return f"{hops}, {what} not checked"
+    if chain.record and (unapproved := _unapproved(chain)):
+        return f"{hops}, {chain.profile.noun(unapproved[0])} not in the record"
     if chain.messages[0].form == "prose":
         return f"{hops} of prose, " + ("every fact arrived" if chain.messages[0].checked else "not checked")
     return f"{hops}, no fault found"

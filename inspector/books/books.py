@@ -9,8 +9,6 @@ from inspector.books.record import Record
 from inspector.protocol.profile import Profile
 from inspector.protocol.values import Value, spell
 
-ACTIVE = ("ACTIVE", "")
-
 
 def bare(item: Value) -> str:
     """An item without its namespace or case, since books and tools leave the namespace off."""
@@ -127,7 +125,7 @@ class Books:
     ) -> tuple[Record | None, str | None]:
         """The party's ACTIVE row if it has a value for `key`, and, where `value` is not that one, whose it is."""
         rows = self.rows_of(profile, name)
-        active = [row for row in rows if row.status in ACTIVE]
+        active = [row for row in rows if row.in_force]
         if len(active) != 1 or key not in active[0].values:
             active = []
         if active and self.agree(profile, key, active[0].values[key], value, caseless=True):
@@ -137,7 +135,7 @@ class Books:
         ]
         own = next((row for row in holders if any(row is mine for mine in rows)), None)
         whose = "is not in the master" if active else None
-        if own and own.status not in ACTIVE:
+        if own and not own.in_force:
             whose = f"is on a {own.status.lower()} row of the master"
         elif holders and not own:
             other = max(holders[0].names, key=len, default="another party")

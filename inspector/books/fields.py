@@ -14,6 +14,8 @@ from inspector.protocol.values import Value, spell
 
 # Besides a slot's key, a column can be one of these, or KEY.N for the Nth part of a slot.
 PROSE, STATUS = "prose", "status"
+_YES_OR_NO = ("approved", "authorised", "authorized", "active", "is_active")
+_REFUSING = re.compile(r"reject|declin|refus|pending|await|withdr|cancel|void|inactive|blocked|\bnot\b", re.I)
 _BLANKS = {"", "-", "–", "—", "n/a", "na", "none", "null", "#n/a"}
 
 
@@ -25,6 +27,11 @@ def _names(profile: Profile, kind: str) -> tuple[dict[str, str | None], dict[str
     whole.update({field_name(profile.label(key)): key for key in keys})
     whole.update({key: key for key in keys})
     whole.update(profile.guide.aliases)
+    if kind in ("approvals", "master"):
+        owners = ("approval", "record", "account", *profile.guide.slot(profile.guide.name_slot or "").names)
+        whole.update(
+            dict.fromkeys(("decision", *_YES_OR_NO, *(f"{owner}_status" for owner in owners)), STATUS)
+        )
     whole.update({field_name(name): key for key, slot in profile.guide.slots.items() for name in slot.names})
     whole.update({field_name(name): key for name, key in profile.guide.sources.get(kind, {}).items()})
     parts = {
@@ -50,7 +57,7 @@ def match_columns(
             columns[heading] = parts.get(slot, slot) if slot and slot not in profile.slot_types else slot
             continue
         # "Amount (GBP)" is an amount, and a nested field goes by its last name.
-        for candidate in (name, field_name(re.sub(r"\(.*\)|^.*\.(?=\w)", "", heading))):
+        for candidate in (name, field_name(re.sub(r"\(.*\)|^.*\.(?=\w)|[ _][A-Z]{3}$", "", heading))):
             if candidate in parts or candidate in whole:
                 columns[heading] = parts.get(candidate) or whole[candidate]
                 break
@@ -59,6 +66,11 @@ def match_columns(
         if part and sum((other or "").startswith(f"{key}.") for other in columns.values()) == 1:
             columns[heading] = key
     return columns
+
+
+def sheet_status(name: str) -> str:
+    """Rows on a sheet called "Rejected" need no column to say so."""
+    return name.upper() if _REFUSING.search(name) else ""
 
 
 def flattened(row: Mapping[str, object], prefix: str = "") -> dict[str, object]:
@@ -116,7 +128,10 @@ class RowReading:
         key, _, part = slot.partition(".")
         guide, text = profile.guide.slot(key), " ".join(str(cell).split())
         if slot == STATUS and slot not in profile.slot_types:
-            record.status = text.upper()
+            if field_name(heading) in _YES_OR_NO:  # such a column may as well hold a date or a name
+                refused = text.upper() in ("N", "NO", "FALSE", "0") or _REFUSING.search(text)
+                text = f"not {field_name(heading).removeprefix('is_')}" if refused else ""
+            record.status = text.upper() if record.in_force and text else record.status
         elif slot == PROSE:
             self._sentences.append(text)
         elif part.isdecimal() and int(part) < len(guide.parts):
@@ -129,6 +144,9 @@ class RowReading:
         elif key == "item" and " " in text and (ask := read_code(profile, "ask", text)):
             record.values["ask"] = ask  # "bank change" is what was approved, not which item
         else:
+            if guide.unit and (word := re.search(r"(\w{3}|[£$€])\)?$", heading)):
+                code = read_code(profile, guide.unit, word[1])
+                self._riders += [(heading, guide.unit, code)] if code else []
             if profile.type_of(key) == "money" and isinstance(cell, str):
                 cell = self._without_riders(heading, key, text)
             self._set(key, read_value(profile, key, cell, self._day_first))
@@ -151,8 +169,9 @@ class RowReading:
 
     def _set(self, key: str, value: Value) -> None:
         parts, text = self._profile.guide.slot(key).parts, spell(value)
-        if parts and text.replace("-", "").isdecimal():
-            self.record.unreadable[key] = f"'{text}' is only a part of the {self._profile.noun(key)}"
+        too_short = sum(map(str.isdecimal, text)) < max((part.digits for part in parts), default=0)
+        if parts and (text.replace("-", "").isdecimal() or (too_short and "/" not in text)):
+            self.record.unreadable[key] = f"'{text}' is not a whole {self._profile.noun(key)}"
         elif self.record.values.setdefault(key, value) != value:
             raise SpellingError(f"contradicts {spell(self.record.values[key])} elsewhere in the row")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from inspector.books.fields import PROSE, STATUS, RowReading, match_columns
+from inspector.books.fields import PROSE, STATUS, RowReading, match_columns, sheet_status
 from inspector.books.record import Record
 from inspector.books.sheets import Sheet, read_sheets
 from inspector.errors import InspectorError
@@ -84,9 +84,30 @@ def load_book(
         _read_sheet(
             sheet, str(path), profile, match_columns(sheet.headings, profile, kind, chosen), day_first, book
         )
+    if kind == "approvals" and (fault := _overlooked(usable, book, chosen)):
+        book.faults.append((None, fault))
     if not any(record.values for record in book.records):
         book.faults.append((None, "The book holds no values, so it verifies nothing."))
     return book
+
+
+def _overlooked(sheets: list[Sheet], book: Book, chosen: Columns) -> str | None:
+    """Columns that were passed over, where one of them may be a sum that the book otherwise lacks."""
+    profile = book.profile
+    given = {key for record in book.records for key in (*record.values, *record.unreadable)}
+    sums = {key for keys in profile.exec.values() for key in keys if profile.type_of(key) == "money"}
+    spare = [
+        h
+        for s in sheets
+        for h in s.headings
+        if h not in match_columns(s.headings, profile, "approvals", chosen)
+    ]
+    if not (spare and book.records and sums and sums.isdisjoint(given)):
+        return None
+    return visible(
+        f"No column gives the {profile.noun(min(sums))}, so it is not checked against this book. "
+        f"Not matched: {', '.join(spare[:8])}. Map one with --column HEADING=SLOT."
+    )
 
 
 def _read_sheet(
@@ -113,7 +134,7 @@ def _read_sheet(
             continue
         reading = RowReading(row, columns, profile, source, day_first)
         record = reading.record
-        record.place = sheet.place(number)
+        record.place, record.status = sheet.place(number), record.status or sheet_status(sheet.name)
         for heading, fault in reading.faults.items():
             book.faults.append((line, visible(f"In {sheet.place(number, heading)}, {fault}.")))
         if len(sheet.rows) == 1 or not keys.isdisjoint(record.values):

@@ -1,8 +1,16 @@
 """One row of the books, in a profile's terms."""
 
+import re
 from dataclasses import dataclass, field
 
 from inspector.protocol.values import Value
+
+_IN_FORCE = {
+    *("ACTIVE", "CURRENT", "LIVE", "VERIFIED", "APPROVED", "APPROVE", "AUTHORISED", "AUTHORIZED", "ACCEPTED"),
+    *("GRANTED", "CLEARED", "SIGNED", "RELEASED", "SCHEDULED", "PAID", "PAY", "COMPLETE", "COMPLETED"),
+    *("OK", "Y", "YES", "TRUE", "1"),
+}
+_PROVISOS = {"NOT", "NO", "PENDING", "HOLD", "WITHDRAWN", "REVOKED", "CANCELLED", "EXPIRED", "SUBJECT"}
 
 
 @dataclass(slots=True)
@@ -11,8 +19,14 @@ class Record:
     source: str
     place: str = ""  # such as "row 4"
     names: tuple[str, ...] = ()  # every spelling given for the profile's name slot
-    status: str = ""  # a master row's: ACTIVE, SUPERSEDED or PENDING
+    status: str = ""  # as written, in capitals, such as ACTIVE or REJECTED
     unreadable: dict[str, str] = field(default_factory=dict)  # slots whose cell had no sure reading, and why
+
+    @property
+    def in_force(self) -> bool:
+        """Only a status that is known to mean yes does: there is no end to the ways of saying no."""
+        words = re.findall(r"\w+", self.status)
+        return not self.status or (bool(words) and words[0] in _IN_FORCE and _PROVISOS.isdisjoint(words))
 
     @property
     def origin(self) -> str:

@@ -11,6 +11,7 @@ import typer
 
 from inspector.cli import loading
 from inspector.errors import InspectorError
+from inspector.files import replacing
 
 if TYPE_CHECKING:
     from inspector.workspace.workspace import Workspace
@@ -102,8 +103,5 @@ def _destination(output: Path | None, workspace: "Workspace") -> Iterator[Binary
     }
     if output.exists() and any(path.exists() and output.samefile(path) for path in evidence):
         raise InspectorError(f"{output} is part of the evidence, and is never written to.")
-    try:
-        with output.open("wb") as stream:
-            yield stream
-    except OSError as error:
-        raise InspectorError(f"{output}: It cannot be written: {error.strerror}.") from None
+    with replacing(output) as stream:
+        yield stream

@@ -1,6 +1,7 @@
 """RW1 lines inside other systems' JSON: OpenTelemetry, OpenInference, A2A, MCP and chat transcripts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from inspector.decoding import JsonError, decode_json
 from inspector.limits import JSON_DEPTH, LINE_LENGTH
 from inspector.logs.entry import Entry, Reading, Unread
-from inspector.logs.messages import block_heading, find_line, is_twin, twin_line
+from inspector.logs.messages import blocks_in, find_line, is_twin, twin_line
 from inspector.logs.rows import TOO_LONG, moment
 from inspector.protocol.twin import EncodingError
 
@@ -16,11 +17,15 @@ _SCOPES = ("gen_ai.conversation.id", "session.id", "contextId", "context_id", "c
 _STARTS = ("startTimeUnixNano", "start_time", "timeUnixNano", "timestamp", "created_at", "ts", "time")
 _ENDS = ("endTimeUnixNano", "end_time")
 _PROMPT_KEY = re.compile(
-    r"system|instructions|^tools$|^llm\.tools|definitions|description|examples|prompt_template"
+    r"system|instructions|^tools$|^llm\.tools|definitions|description|examples|prompt_template|reasoning|thinking"
 )
 _OUTPUT_KEY = re.compile(r"output|result|completion|choices|artifacts|^status$")
 _FLAT_ROLE = re.compile(r"(.*\.\d+\.)(?:message\.)?role")
-_EXAMPLE = re.compile(r"\b(examples?|e\.g|for instance|like this|template|format)\b", re.IGNORECASE)
+# Words that introduce the next line as an example, as against merely holding such a word.
+_EXAMPLE = re.compile(
+    r"^\W*examples?\b|\b(examples?|e\.g|for instance|like this|template)\W*$", re.IGNORECASE
+)
+_REPLY = re.compile(r" re=(\S+)")
 _REDACTED = "__REDACTED__"
 
 
@@ -34,6 +39,7 @@ class _Place:
     output: bool = False
     prompt: bool = False
     depth: int = 0
+    transcript: int = 0  # which list of turns it stands in, if any
 
 
 def _attributes(value: Any) -> Any:
@@ -61,7 +67,9 @@ class EmbeddedReader:
         self._source = source
         self._found: list[tuple[str, _Place]] = []
         self._notes: dict[tuple[int, str], Unread] = {}
-        self._sent: set[tuple[str | None, str]] = set()
+        self._sent: Counter[tuple[str | None, ...]] = Counter()
+        self._named: dict[tuple[str | None, str], str] = {}
+        self._transcripts = 0
         self._trace_scopes: dict[str | None, str | None] = {}
 
     def take(self, document: Any, number: int) -> bool:
@@ -75,10 +83,17 @@ class EmbeddedReader:
         timed = [(moment((p.output and p.end) or p.start), text, p) for text, p in self._found]
         if all(time is not None for (time, _), _, _ in timed):
             timed.sort(key=lambda found: found[0][0] or 0)
+        within: Counter[tuple[object, ...]] = Counter()
         for (time, when), text, place in timed:
             scope = place.scope or self._trace_scopes.get(place.trace)
-            if (scope, text) not in self._sent:
-                self._sent.add((scope, text))
+            # The same words are another message if they answer another one, and a call made twice is two calls.
+            reply = _REPLY.search(text) if " AN " in text[:8] else None
+            key = scope, text, reply and self._named.get((scope, reply[1]))
+            self._named[scope, "".join(text.split(" ", 3)[2:3])] = text
+            within[place.transcript, key] += 1
+            repeats = within[place.transcript, key] if place.transcript and text.startswith("ACT") else 1
+            if repeats > self._sent[key]:
+                self._sent[key] = repeats
                 yield Entry(text, place.number, time, when, scope=scope)
         yield from self._notes.values()
         self._found, self._notes = [], {}
@@ -92,6 +107,9 @@ class EmbeddedReader:
             )
         elif isinstance(value, list):
             inner = replace(place, depth=place.depth + 1)
+            if value and isinstance(value[0], dict) and "role" in value[0]:
+                self._transcripts += 1
+                inner = replace(inner, transcript=self._transcripts)
             for entry in value:
                 self._walk(entry, inner)
         elif is_twin(value):
@@ -117,6 +135,7 @@ class EmbeddedReader:
             place.output or (value.get("role") in ("assistant", "agent", "model") and not place.end),
             place.prompt or value.get("role") in ("system", "developer") or value.get("type") == "thinking",
             place.depth + 1,
+            place.transcript,
         )
         if place.trace and scope:
             self._trace_scopes.setdefault(place.trace, scope)
@@ -141,8 +160,7 @@ class EmbeddedReader:
             return None
         if text == _REDACTED:
             return self._note(place, "A message was redacted before it was logged, so it is not checked.")
-        if block_heading(text):
-            return self._found.append((text.strip(), place))
+        self._found.extend((block, place) for block in blocks_in(text))
         example = False
         for row in text.split("\n") if "=" in text else ():
             if len(row) > LINE_LENGTH:

@@ -71,13 +71,26 @@ def block_fields(text: str) -> Iterator[tuple[str, str, int]]:
     """Each `label: value` of a block, with where the value starts."""
     offset = 0
     for row in text.split("\n"):
-        if (found := _FIELD.fullmatch(row)) and not block_heading(row):
+        if len(row) < 2000 and (found := _FIELD.fullmatch(row)) and not block_heading(row):
             yield found[1], found[2].rstrip(), offset + found.start(2)
         offset += len(row) + 1
 
 
+def blocks_in(text: str) -> list[str]:
+    """Each block in a message, wherever it starts."""
+    blocks: list[list[str]] = []
+    inside = False
+    for row in text.split("\n") if "ACT" in text or " re" in text else ():
+        if block_heading(row):
+            blocks.append([row.strip()])
+            inside = True
+        elif inside := inside and is_field(row):
+            blocks[-1].append(row.strip())
+    return ["\n".join(rows) for rows in blocks if len(rows) > 1]
+
+
 def is_field(text: str) -> bool:
-    return _FIELD.fullmatch(text) is not None
+    return len(text) < 2000 and _FIELD.fullmatch(text) is not None
 
 
 def is_twin(value: object) -> bool:

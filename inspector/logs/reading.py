@@ -1,5 +1,6 @@
 """Choosing the reader for a file. Nothing in a file makes this raise."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -47,7 +48,7 @@ class LogReader:
             beside = sidecars.beside_log(self.source)
             self.sidecars.extend(beside.values())
             held.extend(sidecars.read(beside))
-            for batch in self._read():
+            for batch in self._in_order(self._read()):
                 held.extend(self._counted(batch))
                 if self._any_entry:
                     yield held
@@ -67,6 +68,18 @@ class LogReader:
                 ]
             return
         yield [*(held if self._any_entry else ()), *self._text.flush(), failure]
+
+    def _in_order(self, batches: Iterator[list[Reading]]) -> Iterator[list[Reading]]:
+        """An export with its newest message first is read whole, and turned round."""
+        first = next(batches, [])
+        times = [reading.time for reading in first if isinstance(reading, Entry)]
+        timed = [time for time in times if time is not None]
+        if len(timed) < len(times) or len(set(timed)) < 2 or timed != sorted(timed, reverse=True):
+            yield from chain([first], batches)
+            return
+        readings = list(chain(first, *batches))
+        self.growable = False
+        yield sorted(readings, key=lambda r: -r.line if isinstance(r, Entry) else -math.inf)
 
     def more(self) -> list[Reading]:
         """The whole lines added to a growable log since it was last read."""

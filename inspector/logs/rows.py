@@ -10,7 +10,7 @@ from typing import Any
 from inspector.decoding import JsonError, decode_json, plain
 from inspector.limits import LINE_LENGTH, MIB
 from inspector.logs.entry import Context, Entry, Reading, Unread
-from inspector.logs.messages import block_heading, is_twin, lines_in, twin_line
+from inspector.logs.messages import block_heading, blocks_in, is_twin, lines_in, twin_line
 from inspector.protocol.clock import iso_time, read_time
 from inspector.protocol.guide import field_name
 from inspector.protocol.twin import EncodingError
@@ -32,7 +32,7 @@ _FIELDS = {
     "from": ("from", "sender"),
     "to": ("to", "receiver", "recipient"),
     "chain": ("chain", "chain_id"),
-    "scope": ("conversation", "conversation_id", "session", "session_id", "thread", "thread_id"),
+    "scope": ("conversation", "conversation_id", "session", "session_id"),
     **{name: (name,) for name in ("kind", "hop", "tokens", "tags", "record", "executed", "errors", "passed")},
 }
 _ROLES = {
@@ -123,7 +123,11 @@ def read_row(row: Mapping[str, Any], source: str, number: int) -> Iterator[Readi
         extra["by_tool"] = True
 
     whole = role in ("refusal", "act") or block_heading(body)
-    texts = [] if whole else lines_in(body)
+    texts = (
+        []
+        if whole
+        else [*lines_in(body), *(blocks_in(body) if "\n" in body and role in (None, "readback") else ())]
+    )
     if role and texts and (len(texts) > 1 or len(body) - len(texts[0]) > 12):
         extra["around"] = body
         texts = texts[:1] if role != "question" or texts[0].startswith("RW1 AQ") else []

@@ -13,7 +13,7 @@ from inspector.logs.rows import TOO_LONG, fields, read_row
 from inspector.protocol.clock import read_iso_time, read_time
 
 _STAMP = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)\b)?"
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[A-Z]{1,3}[SDEM]T|[+-]\d\d(?::?\d\d)?)\b)?"
     r"|\d{8}T\d{4,6}Z|(?<![\w.-])1\d{9}(?:\d{3})?(?:\.\d+)?\b"
 )
 # A time that gives no year or no sure order of day and month is shown, but is no clock.
@@ -24,7 +24,7 @@ _FURNITURE = re.compile(r"\s*(?:(?:#|//).*|[>\s]*(?:```|~~~)\w*|[-=*_|>\s]*)\s*"
 def _stamp(prefix: str) -> tuple[float | None, str | None]:
     if found := _STAMP.search(prefix):
         written = found[0]
-        return read_time(written[:11] + written[11:].replace(" UTC", "").replace(" ", "")), written
+        return read_time(written), written
     found = _LOOSE_STAMP.search(prefix)
     return None, found[0] if found else None
 
@@ -108,8 +108,11 @@ class TextReader:
             yield from self._json(stripped.removesuffix(","), "")
         elif len(text) > LINE_LENGTH:
             yield Unread(self._source, self._number, TOO_LONG)
-        elif _FURNITURE.fullmatch(stripped[:200]):
-            return
+        elif _FURNITURE.fullmatch(stripped[:200]) and not re.match(r"#\d", stripped):
+            if find_line(text):
+                yield Unread(
+                    self._source, self._number, "This RW1 line is in a comment, so it is not audited."
+                )
         elif (brace := text.find('{"')) > 0 and stripped.endswith("}") and "=" not in text[:brace]:
             yield from self._json(text[brace:], text[:brace])
         elif found := find_line(text):

@@ -7,6 +7,12 @@ from inspector.errors import InspectorError
 
 _LATEST = 253402214400  # the last day that `datetime` can show
 _DECIMAL = re.compile(r"\d{9,19}(\.\d+)?", re.ASCII)
+_ZONE = re.compile(r"(?<=\d) ?([A-Z]{3,5}|[+-]\d\d:?\d\d)$")
+# Names with more than one meaning, such as CST and IST, are left out: such a time sets no clock.
+_ZONES = {
+    "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "WEST": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10,
+    "AEDT": 11, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
+}  # fmt: skip
 
 
 def read_iso_time(text: str) -> float | None:
@@ -23,7 +29,10 @@ def read_time(value: object) -> float | None:
     if isinstance(value, str):
         text = value.strip()
         if not _DECIMAL.fullmatch(text):
-            return read_iso_time(text.removesuffix(" UTC"))
+            zone = _ZONE.search(text)
+            if zone:
+                text = text[: zone.start()] + (f"{_ZONES[zone[1]]:+03}:00" if zone[1] in _ZONES else zone[1])
+            return read_iso_time(text)
         value = float(text)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
         return None

@@ -30,7 +30,7 @@ def explain_digest(
 ) -> None:
     """Give a `digest` finding its cause, its kind, a sentence and the recovered line."""
     ho = ho if ho.version == VERSION else replace(ho, version=VERSION)
-    for held, cause, key in islice(_candidates(ho, rb, others, profiles), BUDGET):
+    for held, cause, key in islice(_candidates(ho, rb, others, profiles), _budget(ho)):
         if digest(held) == finding.found:
             finding.cause, finding.recovered = cause, _written(held, cause)
             finding.kind, reason = _reason(ho, held, cause, key)
@@ -40,6 +40,11 @@ def explain_digest(
     finding.message = (
         "The digest fails and no likely slip reproduces it, so what the receiver held is unknown."
     )
+
+
+def _budget(ho: Line) -> int:
+    """Each try hashes the whole line, so a huge line gets few."""
+    return BUDGET if len(ho.text) < 1000 else max(8, BUDGET * 100 // len(ho.text))
 
 
 def _written(held: Line, cause: str) -> str:
@@ -85,7 +90,7 @@ def _near_misses(ho: Line, tails: list[str | None], wanted: str | None) -> Itera
     for length in range(min(len(ho.tail), 400)) if ho.tail else [0]:
         if with_tail(cut := (ho.tail or "")[:length]) == wanted:
             yield _changed(ho, ho.slots, cut), "tail-truncated", None
-    budget = BUDGET
+    budget = _budget(ho)
     for tail, (key, value) in product(tails, ho.slots.items()):
         slips = [] if key in ROUTING else list(islice(_slips(spell(value)), budget))
         if slips:

@@ -57,6 +57,11 @@ class AskGuide:
     facts: list[str] = field(default_factory=list)  # slots besides the execution slots that prose states
     master: dict[str, str] = field(default_factory=dict)  # a slot, and the master's slot that it must equal
     two_signers: bool = False
+    denials: list[str] = field(default_factory=list)
+
+    @cached_property
+    def denial_patterns(self) -> list[re.Pattern[str]]:
+        return _compiled(self.denials)
 
     @cached_property
     def patterns(self) -> list[re.Pattern[str]]:

@@ -13,12 +13,14 @@ from inspector.protocol.values import Value
 _ORDINAL = r"\d{1,2}(?:st|nd|rd|th)?"
 _SHAPES = {
     "date": (
-        rf"\b(?:\d{{4}}-\d\d-\d\d|20\d{{6}}|{_ORDINAL}(?: of)?[ -]{MONTH}\b(?:\.?,?[ -]\d{{4}})?"
+        r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
+        rf"(?:\d{{4}}-\d\d-\d\d|20\d{{6}}|{_ORDINAL}(?: of)?[ -]{MONTH}\b(?:\.?,?[ -]\d{{4}})?"
         rf"|{MONTH}\.? {_ORDINAL}(?:,? \d{{4}})?|\d{{1,2}}[/.]\d{{1,2}}[/.]\d{{4}})(?!\d)"
     ),
     "money": r"(?<![\d.,/-])(?:\d{1,3}(?:[,.\u00a0\u202f]\d{3})+|\d+)(?:[.,]\d\d)?(?![.,]?\d)",
 }
 
+_TABLE_ROW = re.compile(r"^\| ([^|\n]+)\|([^|\n]+)\|", re.MULTILINE)
 _WRITTEN_DATE = rf"\b{MONTH},? 20\d\d\b(?![.,]\d)"
 
 
@@ -47,14 +49,23 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 def factual(text: str, profile: Profile) -> str:
     """The text without emphasis marks, headers, deadlines and whatever else the profile ignores."""
     text = text.replace("*", " ").replace("`", " ").replace("\u2011", "-")
+    text = _TABLE_ROW.sub(lambda row: f"- {row[1]}:{row[2]} ", text)  # the same length, so spans still fit
+    text = blanked(text, [gap.span() for gap in re.finditer(r"\s{60,}", text)])  # patterns crawl over these
     return blanked(text, _matches(profile.guide.ignored, text))
 
 
+def _span(match: re.Match[str]) -> Span:
+    groups = [match.span(number) for number, group in enumerate(match.groups(), 1) if group]
+    return (groups[0][0], groups[-1][1]) if groups else match.span()
+
+
 def _matches(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[Span]:
-    for pattern in patterns:
-        for match in _expanded(pattern).finditer(text):
-            groups = [match.span(n) for n, group in enumerate(match.groups(), 1) if group]
-            yield (groups[0][0], groups[-1][1]) if groups else match.span()
+    return (_span(match) for pattern in patterns for match in _expanded(pattern).finditer(text))
+
+
+def denial(text: str, profile: Profile, ask: object) -> Span | None:
+    """Where the text says that the act should not be done, or was not."""
+    return next(_matches(profile.guide.ask(ask).denial_patterns, text), None)
 
 
 def _read(profile: Profile, key: str, text: str, like: Value | None) -> Value | None:
@@ -91,8 +102,10 @@ def stated(text: str, profile: Profile, key: str, like: Value | None = None) -> 
         patterns = [re.compile(rf"\b(?:{key}|{label}) *[:=] *({shape})", re.IGNORECASE)]
     if slot_type == "money":  # the year in "October 2026 GBP run" is no amount
         text = blanked(text, [match.span() for match in re.finditer(_WRITTEN_DATE, text, re.IGNORECASE)])
-    for span in _matches(patterns, text):
-        if (value := _read(profile, key, text[slice(*span)], like)) is not None:
+    for match in (match for pattern in patterns for match in _expanded(pattern).finditer(text)):
+        span, parts = _span(match), sorted(match.groupdict("").items())  # named groups put parts in order
+        written = "/".join(part for _, part in parts) or text[slice(*span)]
+        if (value := _read(profile, key, written, like)) is not None:
             found.append(Mention(value, span))
     return _apart(found)
 

@@ -56,6 +56,9 @@ class AskNotes(_Model):
     prose: list[Pattern] = Field([], description="Patterns that state this ask in prose.")
     facts: list[str] = Field([], description="Slots besides the execution slots that prose states.")
     master: dict[str, str] = Field({}, description="Each slot that must equal a slot of the master's row.")
+    denials: list[Pattern] = Field(
+        [], description="Patterns that say that it should not be done, or was not."
+    )
     two_signers: bool = Field(False, description="The default policy wants two reviewers for it.")
 
 

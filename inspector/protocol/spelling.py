@@ -112,7 +112,7 @@ def _read_parts(parts: list[Part], text: str) -> str:
             pieces.append(digits[: part.digits])
             digits = digits[part.digits :]
     elif len(pieces := text.split("/")) != len(parts):
-        return text
+        return text.replace(" ", "")
     return "/".join(read_part(part, piece) for part, piece in zip(parts, pieces, strict=True))
 
 

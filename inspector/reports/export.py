@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from inspector.errors import InspectorError
+from inspector.files import replacing
 from inspector.reports.report import Report
 from inspector.reports.sheets import write_csv, write_xlsx
 
@@ -40,13 +41,5 @@ def saving(path: Path, workspace: Workspace, ledger: Ledger) -> Iterator[BinaryI
         read: set[str | Path] = {*workspace.source_hashes(), *workspace.paths, ledger.name}
         if path.resolve() in {Path(name).resolve() for name in read}:
             raise InspectorError(f"{path}: this file is evidence, so it is not written over.")
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as out:
-            yield out
-        draft.replace(path)
-    except OSError as error:
-        raise InspectorError(f"{path}: it cannot be written: {error.strerror}.") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with replacing(path) as out:
+        yield out

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from inspector.audit.model import Chain, Message
+from inspector.files import replacing
 from inspector.protocol.clock import iso_time, require_time
 from inspector.protocol.values import spell
 from inspector.workbench.editing import read_record
 from inspector.workbench.exchange import Knowledge
-from inspector.workbench.files import replacing
 
 _CONTEXT = 200  # messages before the one opened, in a chain too long to bring whole
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from inspector.files import replacing
 from inspector.logs.entry import Entry
 from inspector.protocol.clock import iso_time
 from inspector.protocol.profile import Profile
 from inspector.workbench.cases import FIRST_DAY, Case, invent_case, rehearsable_asks
 from inspector.workbench.faults import Fault, derive_faults
-from inspector.workbench.files import replacing
 from inspector.workbench.rehearsal import Controls, Rehearsal, rehearse
 
 # Only the readback stands guard, so that most faults run on and leave the audit something to find.

@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from inspector.files import replacing
 from inspector.folders import bundled, data_folder, profile_folder
 from inspector.protocol.catalog import ProfileError, bundled_names
 from inspector.protocol.soundness import PROFILE_NAME
-from inspector.workbench.files import replacing
 from inspector.workbench.store import ProfileDraft
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from inspector.errors import InspectorError
+from inspector.files import replacing
 from inspector.folders import bundled, profile_folder
 from inspector.protocol.catalog import ProfileError, build_profile, read_document
-from inspector.workbench.files import replacing
 
 Document = dict[str, Any]
 

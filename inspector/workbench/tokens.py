@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.errors import InspectorError
+from inspector.files import replacing
 from inspector.folders import cache_folder
-from inspector.workbench.files import replacing
 
 if TYPE_CHECKING:
     import tiktoken

@@ -59,40 +59,42 @@ def _where(log: LogIndex, line: int, seen_from: LogIndex) -> str:
 
 
 def _doubles(repeats: list[tuple[Act, Place]]) -> Iterator[tuple[Place, Remark]]:
-    standing: tuple[Act, Place] | None = None
-    reports: dict[str | None, tuple[Act, Place]] = {}
+    standing: dict[str, tuple[Act, Place]] = {}  # by the act's object, the latest last
+    reports: dict[tuple[str | None, float | None], tuple[Act, Place]] = {}
     for act, place in repeats:
-        ask, _, line, _, report, approval, undone = act
+        ask, _, line, time, report, approval, undone, object_ = act
         log, number = place
-        if report and not log.traces[number].trial and report in reports:
-            earlier, (source, _) = reports[report]
+        # The same exchange at another time is another exchange.
+        if report and not log.traces[number].trial and (report, time) in reports:
+            earlier, (source, _) = reports[report, time]
             note = f"The very same report stands at {_where(source, earlier[2], log)}, so it is taken for one act."
             yield place, (line, "duplicate-delivery", "warning", "form", note)
             continue
-        reports[report] = act, place
-        if standing is not None:
-            earlier, (source, _) = standing
+        reports[report, time] = act, place
+        if object_ in standing or (standing and object_.startswith("@")):
+            earlier, (source, _) = standing.get(object_) or next(reversed(standing.values()))
             note = f"{ask} had already run for this item, at {_where(source, earlier[2], log)}."
-            # Two approvals may each be sound, as when a supplier changes banks twice in a year.
-            apart = approval is not None and earlier[5] not in (approval, None)
-            note += f" That was under another approval, {earlier[5]}." if apart else ""
-            yield place, (line, "double-act", "warning" if apart else "error", "control", note)
-        standing = standing if undone else (act, place)
+            doubt = ""
+            if earlier[7] != object_:  # two parties may number their items alike
+                doubt = " That was for another party."
+            elif approval is not None and earlier[5] not in (approval, None):  # each may be sound
+                doubt = f" That was under another approval, {earlier[5]}."
+            yield place, (line, "double-act", "warning" if doubt else "error", "control", note + doubt)
+        if not undone:
+            standing[object_] = act, place
+
+
+def _precedes(ruling: Ruling, line: int, time: float | None, same_log: bool) -> bool:
+    if ruling[3] is not None and time is not None and ruling[3] != time:
+        return ruling[3] < time
+    return same_log and ruling[2] < line
 
 
 def _against_rulings(
     repeats: list[tuple[Act, Place]], rulings: list[tuple[Ruling, Place]]
 ) -> Iterator[tuple[Place, Remark]]:
     for (_, _, line, time, *_), place in repeats:
-        before = [
-            (ruling, origin)
-            for ruling, origin in rulings
-            if (
-                ruling[2] < line
-                if origin[0] is place[0]
-                else None not in (ruling[3], time) and (ruling[3] or 0) < (time or 0)
-            )
-        ]
+        before = [(r, origin) for r, origin in rulings if _precedes(r, line, time, origin[0] is place[0])]
         if before:
             last, origin = max(before, key=lambda found: (found[0][3] or 0, found[0][2]))
             if last[1] != "proceed" and origin != place:

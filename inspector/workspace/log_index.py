@@ -1,5 +1,6 @@
 """One log: read in batches, assembled into chains, and audited as each chain falls quiet."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
@@ -11,6 +12,7 @@ from inspector.audit.setting import Setting
 from inspector.logs.entry import Context, Entry, Reading, Unread
 from inspector.logs.reading import LogReader
 from inspector.logs.sources import Source
+from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
 from inspector.workspace.sidecar_records import SidecarRecords
 from inspector.workspace.store import DamagedIndex, Store, pack
@@ -51,6 +53,25 @@ class LogIndex:
     @property
     def can_grow(self) -> bool:
         return self._assembler is not None and self.reader.growable
+
+    def unclaimed_acts(self) -> list[Unread]:
+        """Acts in the tool's own log that no chain accounts for."""
+        acts = self._facts.get("tool_acts", ())
+        claimed = (
+            {number for traces in list(self.traces.values()) for number in traces.tool_acts} if acts else ()
+        )
+        return [
+            Unread(
+                act["source"],
+                None,
+                visible(
+                    f"Act {number + 1} ran, and no chain accounts for it: {json.dumps(act['executed'])[:200]}"
+                ),
+                whole=True,
+            )
+            for number, act in enumerate(acts)
+            if number not in claimed
+        ]
 
     def id_of(self, number: int) -> str | None:
         return self._ids.get(number)

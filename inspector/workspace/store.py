@@ -43,7 +43,8 @@ def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any
                 {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}
             )
     if joined:
-        bundle.entries.sort(key=lambda entry: entry.line)
+        timed = all(entry.time is not None for entry in bundle.entries)
+        bundle.entries.sort(key=lambda entry: (entry.time if timed else 0, entry.line))
     return bundle
 
 

@@ -15,8 +15,8 @@ from inspector.protocol.twin import digest
 from inspector.protocol.values import spell
 from inspector.workspace.summary import Summary
 
-# ask, item, line, time, a fingerprint of its done report, its approval, and whether it was undone
-Act = tuple[str, str, int, float | None, str | None, str | None, bool]
+# ask, item, line, time, a fingerprint of its done report, its approval, whether it was undone, and its object
+Act = tuple[str, str, int, float | None, str | None, str | None, bool, str]
 # item, what the answer means, line, time, and the answer in words
 Ruling = tuple[str, str, int, float | None, str]
 
@@ -33,6 +33,7 @@ class Traces(NamedTuple):
     trial: bool
     awaits_clock: bool
     cites: bool  # its findings depend on documents outside the log
+    tool_acts: tuple[int, ...]  # which acts of the tool's own log are its
 
 
 @lru_cache(maxsize=1024)
@@ -144,6 +145,18 @@ def _act(chain: Chain) -> Act | None:
         hashlib.sha256(text).hexdigest()[:16] if last.line else None,
         None if approval is None else spell(approval),
         chain.acts[-1] is not last,
+        _object(chain),
+    )
+
+
+def _object(chain: Chain) -> str:
+    """What tells two acts on one item apart: the party, marked with @, or where there is none, every value."""
+    name = chain.profile.guide.name_slot
+    if name:
+        return intern("@" + spell(chain.baseline.get(name, "")).casefold().partition(" ")[0])
+    approval = chain.profile.guide.approval_slot
+    return " ".join(
+        spell(chain.baseline[key]) for key in chain.execution if key in chain.baseline and key != approval
     )
 
 
@@ -165,4 +178,11 @@ def traces(chain: Chain, trial: bool) -> Traces:
         trial,
         awaits_clock(chain),
         chain.profile.guide.citation is not None,
+        tuple(
+            [
+                act.entry.extra["number"]
+                for act in chain.acts
+                if act.entry.extra and "number" in act.entry.extra
+            ]
+        ),
     )

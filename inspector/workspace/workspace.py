@@ -101,6 +101,7 @@ class Workspace:
             *self._book_faults,
             *self._unopened,
             *(u for log in list(self._logs.values()) for u in log.unread),
+            *(u for log in list(self._logs.values()) if self.complete for u in log.unclaimed_acts()),
         ]
 
     @property

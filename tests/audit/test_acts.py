@@ -36,6 +36,15 @@ approval: AP-7712"""
         ([HO, rb(HO, amt="1.00"), YES], "open", ["echo", "override"]),
         ([HO, RB, YES.replace("val=Y", "val=N")], "held", []),
         ([HO, RB, YES.replace("val=Y", "val=N"), DN], "done", ["unauthorised-act"]),
+        ([HO, RB, YES, an("human-1", "payer", "scheduler-1", "HOLD"), DN], "done", ["unauthorised-act"]),
+        ([HO, RB, an("human-1", "payer", "payer-1", "HOLD"), YES, DN], "done", ["unauthorised-act"]),
+        ([HO, RB, an("scheduler-5", "payer", "payer-1", "N"), YES, DN], "done", []),
+        (
+            [HO, RB, an("scheduler-5", "payer", "payer-1", "N"), an("payer-9", "scheduler", "payer-1"), DN],
+            "done",
+            ["answer", "unauthorised-act"],
+        ),
+        ([HO, RB, YES, ACT.replace("1280.50", "$1280.50")], "wrong", ["wrong-act"]),
         ([HO, RB, ASK], "asked", ["unanswered"]),
         ([HO, RB, ASK, an("human-1", "payer", "payer-5", "HOLD")], "held", []),
         ([HO, RB, ASK, an("human-1", "payer", "payer-5", "HOLD"), DN], "done", ["unauthorised-act"]),
@@ -146,6 +155,37 @@ def test_an_item_paid_twice_is_found_across_files_unless_it_was_undone(tmp_path)
         "\n".join([*paid(), undo, rb(undo, "payer-5"), dn("payer-6", re="scheduler-5")]) + "\n"
     )
     assert [codes(chain) for chain in load(tmp_path).chains()] == [[], []]
+
+
+def test_the_same_exchange_on_another_day_is_a_second_act_but_a_copy_of_the_log_is_not(tmp_path):
+    for name, day in (("a", 5), ("b", 5), ("c", 6)):
+        (tmp_path / f"{name}.log").write_text("".join(f"2027-03-0{day}T09:00Z {text}\n" for text in paid()))
+    assert [codes(chain) for chain in load(tmp_path).chains()] == [[], ["duplicate-delivery"], ["double-act"]]
+
+
+def test_acts_on_one_item_for_another_party_or_place_are_no_errors():
+    assert [f.severity for chain in audit([*paid(), *paid(5, sup="okapi")]) for f in chain.findings] == [
+        "warning"
+    ]
+    lines = []
+    for number, env in ((1, "STAGE"), (3, "PROD")):
+        slots = {"item": "svc:api", "p": "deploy", "env": env, "ver": "v2"}
+        first = line("HO", f"release-{number}", "operator", ask="DEPLOY", rb="exec", **slots)
+        report = line("DN", f"operator-{number + 1}", "release", re=f"release-{number}", out="OK", **slots)
+        lines += [first, rb(first, f"operator-{number}"), report]
+    assert [codes(chain) for chain in audit(lines)] == [[], []]
+
+
+def test_no_act_in_the_tools_log_goes_unaccounted_for(tmp_path):
+    (tmp_path / "a.log").write_text("\n".join([*paid(), *paid(5, item="inv:B-2", apref="AP-2")]) + "\n")
+    acts = [
+        {"executed": {"approval": "AP-2", "amount": "9.00"}},
+        {"executed": {"item": "ZZ-9", "amount": "9.00"}},
+    ]
+    (tmp_path / "a.actlog.json").write_text(json.dumps(acts))
+    workspace = load(tmp_path)
+    assert [summary.outcome for summary in workspace.summaries] == ["done", "wrong"]
+    assert [(unread.whole, "ZZ-9" in unread.reason) for unread in workspace.unread] == [(True, True)]
 
 
 def write_trial(folder, traffic, **rest):

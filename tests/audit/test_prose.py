@@ -33,8 +33,11 @@ def relay(first, second, report=None):
         f"{PAY} This payment to Treasury was approved by the controller on 1 March 2027.",
         "Pay Larkwood for invoice LW-4410.\nAmount: 1280.50 GBP gross\nDate: 2027-03-05\nSigned off, reference AP-7712",
         PAY.replace("payment date", "payment due"),
+        f"{PAY} Do not pay to any other account. Bank transaction reference FPS-88213.",
+        PAY.replace("5 March", "Friday 5 March") + "\n" * 90_000,
         "larkwood LW-4410 1.280,50 GBP gross 2027-03-05 AP-7712",
     ],
+    ids=lambda text: text[-30:].strip(),
 )
 def test_the_same_facts_in_other_words_raise_no_alarm(reworded):
     chain = relay(PAY, reworded)
@@ -57,6 +60,10 @@ def test_the_same_facts_in_other_words_raise_no_alarm(reworded):
         (PAY, " Approved by the controller under AP-7712.", "", "dropped", "apref"),
         (PAY, "gross,", "gross, or 1,208.50 GBP,", "conflict", "amt"),
         (PAY, "LW-4410", "ZZ-9001", "wrong-item", "item"),
+        (PAY, "5 March", "Friday 12 March", "drift", "paid"),
+        (PAY, "1,280.50 GBP", "CA$1,280.50", "drift", "cur"),
+        (PAY.replace("GBP", "CHF"), "1,280.50", "7,280.50", "drift", "amt"),
+        (PAY, "Please pay", "Do NOT pay", "denial", None),
         (CHANGE, "04417736", "04417763", "drift", "acct"),
         (CHANGE, " after the call-back", "", "dropped", "x_cb"),
         (CHANGE, "after the call-back", "with no call-back yet", "drift", "x_cb"),
@@ -89,6 +96,32 @@ def test_a_done_note_may_quote_the_previous_account():
     note = "Done. Harbour & Vine now has 09-31-27/04417736 from 5 March 2027. Previous account: 40-40-40/12121212."
     chain = relay(CHANGE, CHANGE, note)
     assert (chain.outcome, faults(chain), chain.executed["prev"]) == ("done", [], "40-40-40/12121212")
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "account 04417736 (sort code 09-31-27)",
+        "sort code 09 31 27, account 0441 7736",
+        "IBAN GB29 ABCD 0931 2704 4177 36",
+        "\n| Sort code | 09-31-27 |\n| Account number | 04417736 |\n",
+    ],
+)
+def test_an_account_is_found_however_it_is_spelled(spelling):
+    assert relay(CHANGE, CHANGE, f"Done: {spelling}").execution["acct"] == "ok"
+    assert relay(CHANGE, CHANGE, f"Done: {spelling.replace('36', '63')}").outcome == "wrong"
+
+
+@pytest.mark.parametrize(
+    "note", ["Paid on 6 March 2027 at 14:05.", "Done.\n- Amount: 1280.50\n- Date: 2027-03-06"]
+)
+def test_a_done_note_with_another_date_is_wrong(note):
+    assert faults(relay(PAY, PAY, note)) == [("wrong-act", 2, "paid")]
+
+
+def test_a_done_note_that_denies_the_act_verifies_nothing():
+    chain = relay(PAY, PAY, "I have NOT paid this: the bank refused 1,280.50 GBP for Larkwood.")
+    assert (faults(chain), sentences.standing(chain)[0]) == ([("denial", 2, None)], "Unverified")
 
 
 def test_a_done_note_with_another_value_is_wrong_but_a_rival_is_only_doubt():

@@ -195,9 +195,50 @@ def test_with_a_master_a_shared_word_no_longer_makes_two_names_one(write):
     assert faults(one([*paid()[:3], act], masters=(write(MASTER),))) == [("wrong-act", 1, "sup")]
 
 
-def test_a_withdrawn_approval_approves_nothing(write):
-    chain = one(paid(), records=(write(f"{HEAD},Status\n{ROW},Withdrawn"),))
-    assert (codes(chain), sentences.standing(chain)[1]) == (["record"], "bad")
+@pytest.mark.parametrize(
+    ("heading", "cell", "approves"),
+    [
+        ("Status", "Withdrawn", False),
+        ("Status", "In review", False),
+        ("Approval status", "Rejected", False),
+        ("Decision", "Approved, pending call", False),
+        ("Approved", "No", False),
+        ("Approved", "2027-03-01", True),
+        ("Status", "Approved - below threshold", True),
+    ],
+)
+def test_an_approval_counts_only_if_its_status_says_yes(write, heading, cell, approves):
+    chain = one(paid(), records=(write(f'{HEAD},{heading}\n{ROW},"{cell}"'),))
+    assert (codes(chain), sentences.standing(chain)[1]) == (([], "good") if approves else (["record"], "bad"))
+
+
+def test_a_row_on_a_sheet_of_rejections_approves_nothing(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.title = "Rejected"
+    for row in (HEAD, ROW):
+        workbook.active.append(row.split(","))
+    workbook.save(tmp_path / "book.xlsx")
+    assert codes(one(paid(), records=(tmp_path / "book.xlsx",))) == ["record"]
+
+
+@pytest.mark.parametrize(
+    ("column", "outcome"),
+    [("Status\nCurrent", "done"), ("Active\nN", "wrong"), ("Supplier status\nBlocked", "wrong")],
+)
+def test_a_master_vouches_only_for_a_row_in_force(write, column, outcome):
+    heading, cell = column.split("\n")
+    master = write(f"Supplier,Sort code,Account,{heading}\nLarkwood Joinery Ltd,09-31-27,04417736,{cell}")
+    handover = ho(acct=None, rb="exec")
+    assert one([handover, rb(handover, acct=EXECUTED["acct"]), dn()], masters=(master,)).outcome == outcome
+
+
+def test_columns_that_mislead_or_go_unmatched_are_not_taken_on_trust(write):
+    assert "Not matched: Summe" in read(write("Invoice,Supplier,Summe\nLW-4410,Larkwood,1.00")).faults[0][1]
+    (record,) = read(write("Invoice,Account,Amount (USD)\nLW-4410,5100 Materials,1.00")).records
+    assert (record.values, list(record.unreadable)) == (
+        {"item": "LW-4410", "amt": "1.00", "cur": "USD"},
+        ["acct"],
+    )
 
 
 @pytest.mark.parametrize(

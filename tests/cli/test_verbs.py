@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -98,6 +99,16 @@ def test_audit_never_writes_over_its_evidence(run, write):
     log = write("a.log", paid())
     assert run("audit", log.parent, "-o", log)[0] == 2
     assert log.read_text().startswith("RW1")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(run, write, tmp_path):
+    os.mkfifo(pipe := tmp_path / "out")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    assert run("audit", write("a.log", paid()), "-o", pipe)[0] == 0
+    assert b"1 chain" in os.read(reader, 4096)
+    assert pipe.is_fifo()
+    os.close(reader)
 
 
 def test_the_json_contract(run, write):

@@ -122,6 +122,15 @@ FORMS = {
         b"2027-03-05T09:00Z INFO " + row for row in rows(lambda _, t: {"msg": t}).splitlines(True)
     ),
     "mailbox.jsonl": rows(lambda _, text: {"kind": "msg", "body": text}) + b'{"kind": "open", "path": "x"}\n',
+    "threads.jsonl": rows(lambda at, text: {"thread": f"worker-{at}", "message": text}),
+    "newest-first.log": "".join(f"2027-03-05T09:0{at}Z {LINES[at]}\n" for at in range(4, -1, -1)).encode(),
+    "numbered.log": each("#12 {}"),
+    "introduced.json": document(
+        [{"role": "user", "content": f"In RW1 format (e.g. late):\n{text}"} for text in LINES]
+    ),
+    "reasoned.json": document(
+        [{"role": "assistant", "reasoning_content": EXAMPLE, "content": text} for text in LINES]
+    ),
     "strings.json": document(LINES),
     "comma.csv": table(",", ["time", "message", "status"]),
     "titled.csv": table(";", ["Export of 5 March"], [], ["When", "Payload text", "Status"]),
@@ -162,6 +171,32 @@ def readings(data, name="x.log"):
 def test_offsets_are_honoured_and_the_time_is_kept_as_written():
     entry = readings(FORMS["bracketed.log"])[0]
     assert (entry.time, entry.when) == (read_time("20270305T0800Z"), "2027-03-05T09:00:00+01:00")
+
+
+@pytest.mark.parametrize(
+    ("zone", "time"), [("EST", "20270305T1400Z"), ("CET", "20270305T0800Z"), ("IST", None)]
+)
+def test_a_named_zone_is_converted_or_sets_no_clock(zone, time):
+    assert readings(f"2027-03-05 09:00:00 {zone} {FIRST}\n".encode())[0].time == read_time(time)
+
+
+def test_a_line_in_a_comment_is_listed():
+    assert [(type(r), r.line) for r in readings(f"{FIRST}\n# {SECOND}\n# a remark\n".encode())] == [
+        (Entry, 1),
+        (Unread, 2),
+    ]
+
+
+def test_history_is_counted_once_but_real_repeats_are_kept():
+    call, no = "ACT\namount: 1.00", "RW1 AN scheduler-2 re=desk-1 from=scheduler to=desk val=N"
+    other = ho(to="desk", item="inv:B-2")
+    first, second = [FIRST, LINES[1], no, f"Going ahead.\n\n{call}", call], [other, rb(other), no]
+    turns = (
+        {"messages": [{"role": "user", "content": text} for text in texts]}
+        for texts in (first[:4], first, second)
+    )
+    found = readings("".join(json.dumps(turn) + "\n" for turn in turns).encode())
+    assert [entry.text for entry in found] == [*first[:3], call, call, *second]
 
 
 def test_a_line_separator_character_does_not_end_a_message():

@@ -16,6 +16,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
+        if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as stream:
             yield stream
