@@ -15,6 +15,7 @@ from inspector.protocol.catalog import Catalog
 from inspector.protocol.clock import iso_time, require_time
 from inspector.protocol.finding import counted
 from ui.actions import Action
+from ui.books import Matching, recall_matching, remember_matching
 from ui.opening import last_folder
 from ui.session import Session
 from ui.widgets.controls import show_error
@@ -69,41 +70,47 @@ class Judging(QObject):
             )
 
     def load_book(self, path: Path, kind: Kind, always_ask: bool = False) -> None:
-        """Add a book, asking about its columns if any is not recognised."""
+        """Add a book, asking about its columns if any is neither recognised nor remembered."""
         from inspector.books.loading import survey
 
-        options = self._session.options
+        options, kept = self._session.options, recall_matching(self._session.settings, path)
 
-        def look(_: object) -> Survey:
+        def look(_: object) -> tuple[Survey, Matching | None]:
             catalog = Catalog()
-            return survey(
-                path,
-                kind,
-                options.columns,
-                [catalog.open(options.profile)] if options.profile else catalog.loadable(),
-            )
+            profiles = [catalog.open(options.profile)] if options.profile else catalog.loadable()
+            if kept:
+                found = survey(path, kind, {**options.columns, **kept.columns}, profiles)
+                if kept.suits(found):
+                    return found, kept
+            return survey(path, kind, options.columns, profiles), None
 
-        self._session.jobs.start(look, partial(self._surveyed, path, kind, always_ask))
+        self._session.jobs.start(look, lambda found: self._surveyed(path, kind, always_ask, *found))
 
-    def _surveyed(self, path: Path, kind: Kind, always_ask: bool, survey: Survey) -> None:
+    def _surveyed(
+        self, path: Path, kind: Kind, always_ask: bool, survey: Survey, kept: Matching | None
+    ) -> None:
         from ui.mapping import MappingDialog
 
-        if not (survey.unmatched or always_ask):
-            self._use(path, kind, survey)
+        options = self._session.options
+        columns = {**options.columns, **(kept.columns if kept else {})}
+        day_first = kept.day_first if kept and kept.day_first is not None else options.day_first
+        if not always_ask and set(survey.unmatched) <= set(kept.headings if kept else ()):
+            note = " Its columns are matched as they were last time." if kept else ""
+            self._use(path, kind, survey, note, columns=columns, day_first=day_first)
             return
-        dialog = MappingDialog(path.name, survey, self._session.options.day_first, self._window)
-        dialog.accepted.connect(
-            lambda: self._use(
-                path,
-                kind,
-                survey,
-                columns={**self._session.options.columns, **dialog.changes()},
-                day_first=dialog.day_first(),
-            )
-        )
+        dialog = MappingDialog(path.name, survey, day_first, self._window)
+
+        def accept() -> None:
+            chosen = {**columns, **dialog.changes()}
+            own = {heading: slot for heading, slot in chosen.items() if heading in survey.columns}
+            matching = Matching(survey.profile.name, list(survey.columns), own, dialog.day_first())
+            remember_matching(self._session.settings, path, matching)
+            self._use(path, kind, survey, "", columns=chosen, day_first=matching.day_first)
+
+        dialog.accepted.connect(accept)
         dialog.open()
 
-    def _use(self, path: Path, kind: Kind, survey: Survey, **changes: Any) -> None:
+    def _use(self, path: Path, kind: Kind, survey: Survey, note: str, **changes: Any) -> None:
         session, field = self._session, "records" if kind == "approvals" else "masters"
         session.reload(**{field: tuple(dict.fromkeys((*getattr(session.options, field), path)))}, **changes)
         then = (
@@ -111,7 +118,7 @@ class Judging(QObject):
             if session.workspace
             else "Now open the logs to judge against it."
         )
-        session.announce(f"{path.name} has {counted(survey.rows, 'row')}. {then}")
+        session.announce(f"{path.name} has {counted(survey.rows, 'row')}.{note} {then}")
 
     def _choose_book(self, kind: Kind) -> None:
         name, _ = QFileDialog.getOpenFileName(

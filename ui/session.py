@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.folders import bundled
 from inspector.workspace.options import Options
+from ui.books import remember_books, with_books
 from ui.jobs import Job, Jobs
 from ui.settings import Settings
 
@@ -46,6 +48,7 @@ class Session(QObject):
     screen_requested = Signal(str)  # chains, holds, overview, compose or profiles
     chain_requested = Signal(object, object)  # a Summary or a Chain; a message's position or None
     compose_requested = Signal(object, object)  # a Chain and one of its Messages
+    command_requested = Signal(str)  # the id of one of the window's actions
     hold_requested = Signal(object)  # a Summary
 
     def __init__(
@@ -66,6 +69,8 @@ class Session(QObject):
         self.failure = ""  # why the load stopped, if it could not go on
         self.following = False
         self._make: Callable[[Options], Workspace] | None = None
+        self._paths: list[Path] = []  # of what is open, if it is among the recent logs
+        self._books_wait = bool(self.options.records or self.options.masters)  # chosen for the next logs
         self._test: Callable[[Summary], bool] | None = None
         self._job: Job | None = None
         self._stopping = False
@@ -82,6 +87,22 @@ class Session(QObject):
         self.settings.set("recent", [names, *(r for r in self._recent() if r != names)][:_RECENT])
         self._leave()
         self._open_paths(paths, paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else ""))
+        self._paths = paths
+        if self.options.records or self.options.masters:
+            remember_books(self.settings, paths, self.options)
+
+    def reopen(self, paths: Sequence[Path]) -> None:
+        """Open recent logs with the books that they last had: without those, signed decisions would reopen."""
+        self._leave()
+        if not self._books_wait:
+            self.options = with_books(self.settings, paths, self.options)
+        books = self.options.records + self.options.masters
+        gone = [book for book in books if not book.exists()]
+        self._drop_books(lambda book: book in gone)
+        self.open(paths)
+        if gone:
+            names = ", ".join(map(str, gone))
+            self.announce(f"These logs were last judged against {names}, which cannot be found.", "warn")
 
     def open_text(self, text: str, name: str = "Pasted text") -> None:
         from inspector.workspace.workspace import Workspace
@@ -100,6 +121,10 @@ class Session(QObject):
     def reload(self, **changes: Any) -> None:
         """Audit the open logs again, as after a profile has changed, with any `Options` fields replaced."""
         self.options = replace(self.options, **changes)
+        if changes.keys() & {"records", "masters"}:
+            self._books_wait = bool(self.options.records or self.options.masters)
+            if self._paths:
+                remember_books(self.settings, self._paths, self.options)
         if self._make:
             self._start(self._make, self.name)
 
@@ -175,13 +200,16 @@ class Session(QObject):
 
     def _leave(self) -> None:
         """The samples' books must never judge anyone's real logs."""
-        records, masters = (
-            tuple(path for path in paths if not path.is_relative_to(_SAMPLES))
-            for paths in (self.options.records, self.options.masters)
-        )
-        self.options = replace(self.options, records=records, masters=masters)
+        self._drop_books(lambda book: book.is_relative_to(_SAMPLES))
+        self._paths = []
         if self.filter:
             self.set_filter("")
+
+    def _drop_books(self, unwanted: Callable[[Path], bool]) -> None:
+        records, masters = (
+            tuple(filterfalse(unwanted, books)) for books in (self.options.records, self.options.masters)
+        )
+        self.options = replace(self.options, records=records, masters=masters)
 
     def _open_paths(self, paths: list[Path], name: str) -> None:
         from inspector.workspace.workspace import Workspace
@@ -202,7 +230,7 @@ class Session(QObject):
         self._retire()
         self.reloaded = make is self._make
         self.workspace, self._make, self.name = workspace, make, name
-        self.loading, self._stopping = True, False
+        self.loading, self._stopping, self._books_wait = True, False, False
         self._job = self.jobs.start(
             lambda job: workspace.load(job.report, partial(self._should_stop, job)),
             lambda _: self._finish(""),

@@ -56,6 +56,7 @@ class Window(QMainWindow):
         self._offer_ways_to_open()
 
         session.screen_requested.connect(self.show_screen)
+        session.command_requested.connect(self._run)
         session.opened.connect(self._retitle)
         session.summaries_changed.connect(self._retitle)
         session.following_changed.connect(self._retitle)
@@ -183,6 +184,9 @@ class Window(QMainWindow):
         ways.addActions(self.table.menu("Judge").actions()[:2])
         self._open.setMenu(ways)
 
+    def _run(self, id_: str) -> None:
+        self.table.run(id_)
+
     def _has_theme(self, mode: str) -> bool:
         return self.theme_mode == mode
 
@@ -197,7 +201,7 @@ class Window(QMainWindow):
     def _list_recent(self) -> None:
         self._recent.clear()
         for paths in self.session.recent():
-            self._recent.addAction(menu_text(", ".join(map(str, paths))), partial(self.session.open, paths))
+            self._recent.addAction(menu_text(", ".join(map(str, paths))), partial(self.session.reopen, paths))
         if self._recent.isEmpty():
             self._recent.addAction("Nothing yet").setEnabled(False)
 

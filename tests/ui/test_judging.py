@@ -1,9 +1,13 @@
 import json
 
+import pytest
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
+from inspector.workspace.options import Options
 from tests.relays import relay
+from tests.ui.conftest import texts
 from ui.mapping import MappingDialog
+from ui.settings import Settings
 from ui.widgets.marked import MarkedText
 
 
@@ -78,3 +82,74 @@ def test_the_clock_can_be_set(open_log, window, idle):
     dialog.accept()
     idle()
     assert window.status.about.text().endswith("Judged as of 6 Nov 2026 10:00 UTC")
+
+
+@pytest.fixture
+def matched(open_log, window, idle, tmp_path, monkeypatch, qtbot):
+    """A book with one odd column matched and another left unused, loaded on a log."""
+    open_log(relay())
+    (book := tmp_path / "approvals.csv").write_text("Invoice;Sum agreed;Clerk\nOM-310;6100,00;c1\n")
+    choose(window, monkeypatch, idle, "approvals", book)
+    dialog = window.findChild(MappingDialog)
+    dialog.choices["Sum agreed"].setCurrentText("Amount (amt)")
+    dialog.load.click()
+    idle()
+    qtbot.waitUntil(lambda: window.findChild(MappingDialog) is None)
+    return book
+
+
+def test_a_book_that_is_loaded_again_keeps_its_matched_columns(matched, window, idle, monkeypatch):
+    window.table.run("unload")
+    window.session.settings = Settings()
+    choose(window, monkeypatch, idle, "approvals", matched)
+    assert window.findChild(MappingDialog) is None
+    assert "6,100.00 was approved" in window.screens["chains"].story.headline.text()
+
+
+@pytest.mark.parametrize(
+    ("headings", "offered"),
+    [("Invoice;Sum agreed;Checker", ["item", "amt", None]), ("Invoice;Clerk;Checker", ["item", None, None])],
+)
+def test_a_book_whose_columns_have_changed_is_asked_about_again(
+    matched, window, idle, monkeypatch, headings, offered
+):
+    window.table.run("unload")
+    matched.write_text(f"{headings}\nOM-310;6100,00;c1\n")
+    choose(window, monkeypatch, idle, "approvals", matched)
+    assert [box.currentData() for box in window.findChild(MappingDialog).choices.values()] == offered
+
+
+def reopen_afresh(window, idle):
+    window.session.close_logs()
+    window.session.options, window.session.settings = Options(), Settings()
+    window.session.reopen(window.session.recent()[0])
+    idle()
+    return window.screens["chains"].story.standing.text
+
+
+def test_recent_logs_come_back_with_their_books_unless_those_were_unloaded(matched, window, idle):
+    assert reopen_afresh(window, idle) == "Wrong act"
+    window.table.run("unload")
+    assert reopen_afresh(window, idle) == "As handed over"
+
+
+def test_recent_logs_whose_book_has_gone_open_with_a_warning(matched, window, idle):
+    matched.unlink()
+    assert reopen_afresh(window, idle) == "As handed over"
+    assert any("approvals.csv, which cannot be found" in text for text in texts(window.banner))
+
+
+def test_recent_logs_take_their_own_books_unless_one_was_just_chosen(
+    matched, open_log, window, idle, tmp_path
+):
+    session, other = window.session, tmp_path / "other.csv"
+    other.write_text("item,amount\nOM-310,1.00\n")
+    open_log(relay(), "second.log")
+    session.reload(records=(other,))
+    session.reopen([tmp_path / "run.log"])
+    assert session.options.records == (matched,)
+    session.close_logs()
+    session.reload(records=(other,))
+    session.reopen([tmp_path / "run.log"])
+    assert session.options.records == (other,)
+    idle()

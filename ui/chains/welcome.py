@@ -65,7 +65,7 @@ class Welcome(Pane):
             names = ", ".join(map(str, paths))
             link = button(
                 self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideMiddle, 550),
-                partial(self._session.open, paths),
+                partial(self._session.reopen, paths),
                 "link",
             )
             link.setToolTip(tooltip(names))
