@@ -56,7 +56,7 @@ def export_pack(session: Session, summary: Summary, parent: QWidget) -> None:
     if path := _ask(
         session, parent, "Save an evidence pack", f"evidence-{summary.id}", {"zip": "Zip archive"}
     ):
-        _save(session, path, write)
+        _save(session, path, write, ". The README inside tells whoever receives it how to verify it.")
 
 
 def _ask(session: Session, parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
@@ -76,7 +76,9 @@ def _ask(session: Session, parent: QWidget, title: str, stem: str, formats: dict
     return free
 
 
-def _save(session: Session, path: Path, write: Callable[[Workspace, Ledger, BinaryIO], None]) -> None:
+def _save(
+    session: Session, path: Path, write: Callable[[Workspace, Ledger, BinaryIO], None], advice: str = ""
+) -> None:
     workspace, desk = session.workspace, desk_of(session)
     if workspace is None:
         return
@@ -90,6 +92,6 @@ def _save(session: Session, path: Path, write: Callable[[Workspace, Ledger, Bina
     session.announce(f"Writing {path}…")
     session.jobs.start(
         work,
-        lambda _: session.announce(f"Saved {path}", "good"),
+        lambda _: session.announce(f"Saved {path}{advice}", "good"),
         lambda reason: session.announce(f"Nothing was saved. {reason}", "bad"),
     )

@@ -22,8 +22,16 @@ if TYPE_CHECKING:
 _MOST = 12  # sentences or messages in one card; the timeline has the rest
 
 
-def case_pane(hold: Hold, show_timeline: Callable[[], object]) -> Pane:
+def case_pane(
+    hold: Hold, show_timeline: Callable[[], object], load_approvals: Callable[[], object] | None
+) -> Pane:
+    """`load_approvals` is given while there are none."""
     parts: list[Part] = [Label(hold.would, "title"), Label(hold.place, "muted")]
+    if load_approvals:
+        lack = Label("No approvals are loaded, so nothing here is compared with what was approved.")
+        offer = row(lack, button("Load approvals…", load_approvals))
+        offer.setStretch(0, 1)
+        parts.append(Card(offer, tone="info", margin=8))
     if hold.changes:
         heading = Label("Reopened: the last decision no longer stands", "heading", tone="warn")
         parts.append(Card(heading, *_sentences(hold.changes), tone="warn"))

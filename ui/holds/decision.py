@@ -148,9 +148,11 @@ class DecisionPane(Pane):
         }
         self._title.setText(titles.get(hold.state, "Decide again"))
         key = fingerprint(identity.public).removeprefix("SHA256:") if identity else ""
-        self._who.setText(
-            f"Signing as {self._desk.name} · key {key[:4]}…{key[-4:]}" if key else "No signer chosen yet"
-        )
+        who = f"Signing as {self._desk.name} · key {key[:4]}…{key[-4:]}" if key else "No signer chosen yet"
+        first = hold.latest.body if hold.latest and hold.state == "needs-second-signer" else None
+        if first and identity and first.key == identity.public:
+            who = f"{first.signer} has signed. A second reviewer takes over with Change signer."
+        self._who.setText(who)
         for code, each in self.buttons.items():
             each.setChecked(choice is not None and code == choice.code)
             restyle(each, role="primary" if each.isChecked() else None)

@@ -217,7 +217,9 @@ class HoldsScreen(Screen):
 
     def _draw_case(self) -> None:
         if self.hold:
-            self.case.setWidget(case_pane(self.hold, self._show_timeline))
+            has_approvals = self.session.options.records or self.hold.chain.record
+            load = None if has_approvals else partial(self.session.command_requested.emit, "approvals")
+            self.case.setWidget(case_pane(self.hold, self._show_timeline, load))
 
     def _go_to(self, summary: Summary) -> None:
         self.list.select((summary.source, summary.id))

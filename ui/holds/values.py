@@ -26,7 +26,6 @@ class ValuesView(QTextEdit):
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setAccessibleName("The values")
         self.setStyleSheet(f"QTextEdit:!focus {{ border-color: {theme.current().rule}; }}")
-        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(0)
@@ -50,19 +49,26 @@ class ValuesView(QTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            # An account number cut in two is easily misread, so values break only if nothing else fits.
+            self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+            if self.document().size().width() > self.viewport().width() + 1:
+                self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self._fit()
 
 
 def _html(table: ValueTable) -> str:
     colours = theme.current()
+    # A last column that says "not executed" on every row only takes room from the values.
+    shown = 4 if any(row.cells[-1].state != "absent" for row in table.rows) else 3
     heads = "".join(
         f'<td style="color: {colours.muted}; font-weight: 600">{escape(heading)}</td>'
-        for heading in ("", *table.headings)
+        for heading in ("", *table.headings[:shown])
     )
     opening = f'<td style="border-top: 1px solid {colours.rule}">'
     rows = "".join(
-        f"<tr>{''.join(f'{opening}{text}</td>' for text in (escape(row.label), *map(_cell, row.cells)))}</tr>"
-        for row in table.rows
+        f"<tr>{''.join(f'{opening}{text}</td>' for text in texts)}</tr>"
+        for texts in ((escape(row.label), *map(_cell, row.cells[:shown])) for row in table.rows)
     )
     style = 'width="100%" cellpadding="5" style="border-collapse: collapse"'
     return f"<table {style}><tr>{heads}</tr>{rows}</table>"

@@ -192,3 +192,22 @@ def test_a_pdf_has_the_timeline_the_decision_and_a_checkpoint_on_every_page(
     assert len(pages) > 1 and all(str(checkpoint) in page for page in pages)
     for wanted in ("<b>Recall</b> it.", "drift: amt", "Each value at each hop", "handover report"):
         assert wanted in "".join(pages)
+
+
+def test_no_value_in_the_samples_is_cut_in_two_or_out_of_view(demo, idle, qapp):
+    demo.show_screen("holds")
+    idle()
+    screen, values = demo.screens["holds"], 0
+    for row in range(len(screen.list.shown)):
+        screen.list.table.selectRow(row)
+        qapp.processEvents()
+        view = screen.case.widget().findChild(ValuesView)
+        assert view.document().size().width() <= view.viewport().width() + 1
+        assert "not executed" not in view.toPlainText()
+        block = view.document().begin()
+        while block.isValid():
+            text, layout = block.text(), block.layout()
+            starts = [layout.lineAt(at).textStart() for at in range(1, layout.lineCount())]
+            assert not any(text[at - 1 : at + 1].isalnum() for at in starts), text
+            values, block = values + 1, block.next()
+    assert values > 100

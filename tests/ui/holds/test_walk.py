@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from inspector.folders import bundled
 from inspector.reports.pack import verify_pack
 from inspector.signoff.ledger import Ledger
+from tests.ui.conftest import texts
 
 SAMPLES = bundled("resources") / "samples"
 
@@ -35,9 +36,8 @@ def test_a_reviewer_loads_approvals_clears_three_holds_and_hands_over_a_pack(
     keyboard.go_to_hold(screen, "desk-asks")
     assert "first handover only" in screen.hold.assessment.sentence
 
-    keyboard.press("Ctrl+K")
-    keyboard.type("Load approvals")
-    keyboard.press("Return")
+    keyboard.push("Load approvals…")
+    assert not any("No approvals are loaded" in text for text in texts(screen))
     assert (screen.hold.chain.id, screen.hold.assessment.sentence) == (
         "desk-asks",
         "Every value matches the approval.",
@@ -57,6 +57,7 @@ def test_a_reviewer_loads_approvals_clears_three_holds_and_hands_over_a_pack(
     keyboard.go_to_hold(screen, "bank-change-held")
     keyboard.decide("Approve", "Matches the approval; only the note was left off.")
     assert (screen.list.tray, screen.decision.line.isVisible()) == ("second", False)
+    assert "reviewer-1 has signed. A second reviewer takes over with Change signer." in texts(screen)
     keyboard.decide("Approve", "And again.")
     assert "another reviewer's" in screen.decision.problem.text()
 
@@ -79,3 +80,4 @@ def test_a_reviewer_loads_approvals_clears_three_holds_and_hands_over_a_pack(
 
     keyboard.press("Ctrl+Shift+E")
     assert verify_pack(pack, Ledger().verify()).endswith("signed by reviewer-1 and reviewer-2.")
+    assert any("how to verify it" in text for text in texts(window.banner))
