@@ -2,6 +2,7 @@ from dataclasses import fields
 
 import pytest
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox
 
 from ui import theme
 from ui.glyphs import TONE_GLYPHS
@@ -41,3 +42,12 @@ def test_a_theme_is_complete_and_each_tone_has_its_own_glyph(colours):
     assert all(QColor(getattr(colours, f.name)).isValid() for f in fields(colours)[1:-1])
     assert colours.tones.keys() == TONE_GLYPHS.keys()
     assert len(set(TONE_GLYPHS.values())) == len(TONE_GLYPHS)
+
+
+@pytest.mark.parametrize("mode", ["light", "dark"])
+def test_an_unticked_box_stands_out_from_its_ground(qtbot, mode):
+    theme.apply_theme(mode)
+    qtbot.addWidget(box := QCheckBox())
+    image = box.grab().toImage()
+    across = [image.pixelColor(x, image.height() // 2).name() for x in range(image.width())]
+    assert max(contrast(colour, theme.current().surface) for colour in across) >= 3

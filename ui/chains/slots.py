@@ -1,5 +1,7 @@
 """The slot matrix on screen."""
 
+from itertools import accumulate
+
 from PySide6.QtCore import QModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
@@ -22,13 +24,14 @@ class SlotMatrix(QTableView):
         self.matrix: Matrix | None = None
         self.lit: int | None = None  # the column of the selected message
         self.sizes: Sizes | None = None
-        self._widths: list[tuple[int, int]] = []
+        self._widths: list[list[int]] = []
         self._rows = Rows(self._words, self)
         self.setModel(self._rows)
         style_table(self, "Slots by hop")
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
         self.setCornerButtonEnabled(False)
         self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setMinimumSectionSize(_NARROWEST)
         self.horizontalHeader().setDefaultSectionSize(110)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         labels = self.verticalHeader()
@@ -84,26 +87,32 @@ class SlotMatrix(QTableView):
         )
         self._spread()
 
-    def _measure(self, column: int) -> tuple[int, int]:
-        """The least width that shows the column's faults whole, and the width that shows everything."""
+    def _measure(self, column: int) -> list[int]:
+        """Rising widths, which show: glyphs alone, the values that differ, every fault, and everything."""
         assert self.matrix is not None
         shown, mono = self.matrix.columns[column], QFontMetrics(theme.mono())
         heading = QFontMetrics(theme.font(bold=True)).horizontalAdvance(shown.heading) + 20
-        least, whole = _NARROWEST if shown.brief != shown.heading else min(heading, _WIDEST), heading
+        bare = _NARROWEST if shown.brief != shown.heading else heading
+        values, faults, whole = bare, bare, heading
         for slot in self.matrix.slots:
             cell = self.matrix.cell(slot, shown)
             width = mono.horizontalAdvance(f"{cell.text} {cell.note}".strip()) + (34 if cell.glyph else 17)
             whole = max(whole, width)
-            if cell.tone in ("bad", "warn") or (shown.kind == "baseline" and slot in self.matrix.faulty):
-                least = max(least, width)
-        return min(least, _WIDEST), min(max(least, whole), _WIDEST)
+            if cell.state == "drift" or (shown.kind == "baseline" and slot in self.matrix.faulty):
+                values = max(values, width)
+            elif cell.tone in ("bad", "warn"):
+                faults = max(faults, width)
+        return [min(width, _WIDEST) for width in accumulate((bare, values, faults, whole), max)]
 
     def _spread(self) -> None:
+        """Every column stays in view for as long as its glyphs fit, since the last one says what ran."""
         room = self.viewport().width()
-        least, whole = (sum(widths[at] for widths in self._widths) for at in (0, 1))
-        share = min(max(room - least, 0) / max(whole - least, 1), 1)
-        spare = max(room - whole, 0) // max(len(self._widths), 1)
-        for at, (low, high) in enumerate(self._widths):
+        totals = [sum(widths[step] for widths in self._widths) for step in range(4)]
+        step = max((at for at in range(3) if totals[at] <= room), default=0)
+        share = min(max(room - totals[step], 0) / max(totals[step + 1] - totals[step], 1), 1)
+        spare = max(room - totals[-1], 0) // max(len(self._widths), 1)
+        for at, widths in enumerate(self._widths):
+            low, high = widths[step : step + 2]
             self.setColumnWidth(at, int(low + (high - low) * share) + spare)
         if self.matrix and self._widths:
             self._rows.retitle(self._headings_that_fit(self.matrix.columns))

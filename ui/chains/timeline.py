@@ -211,7 +211,8 @@ class _Arrows(QStyledItemDelegate):
         painter.fillRect(QRectF(0, 0, _GUTTER, height), fill)
         if opens and at:
             painter.fillRect(QRectF(0, 0, width, 1), QColor(colours.outline if hop else colours.rule))
-        if hop and (opens or -option.rect.height() / 4 < option.rect.top() <= option.rect.height() * 3 / 4):
+        above = -option.rect.top() / option.rect.height()  # how much of the row has scrolled out of view
+        if hop and above < 0.25 and (opens or above >= -0.75):
             words = f"HOP {hop}" if hop < 100 else str(hop)
             paint_text(
                 painter, QRectF(10, 3, _GUTTER - 8, 20), words, theme.font(0.82, bold=True), colours.muted

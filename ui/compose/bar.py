@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import count
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from inspector.errors import InspectorError
@@ -15,9 +15,10 @@ from ui.profiles.watcher import ProfileWatcher
 from ui.session import Session
 from ui.widgets.controls import glyph_button
 from ui.widgets.layout import row
-from ui.widgets.text import Label
+from ui.widgets.text import Label, tooltip
 
 _SAVE_MS = 800
+_NAME_WIDTH = 270  # pixels
 
 
 class DraftBar(QWidget):
@@ -33,10 +34,12 @@ class DraftBar(QWidget):
         self.catalog = Catalog()
         self.names, self.profiles = QComboBox(), QComboBox()
         self.names.setAccessibleName("Draft")
-        self.names.setFixedWidth(210)
+        self.names.setMinimumWidth(120)
+        self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.profiles.setAccessibleName("Profile")
         self.profiles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.names.addItems([visible(draft.name) for draft in self._drafts])
+        for draft in self._drafts:
+            self._list(draft)
         self.names.setCurrentIndex(min(max(session.settings.get("draft", 0), 0), len(self._drafts) - 1))
         self.names.activated.connect(self._show)
         self.profiles.activated.connect(self._choose)
@@ -58,7 +61,7 @@ class DraftBar(QWidget):
     def add(self, draft: Draft | None = None) -> None:
         taken = {each.name for each in self._drafts}
         self._drafts.append(draft or Draft(next(f"Draft {n}" for n in count(1) if f"Draft {n}" not in taken)))
-        self.names.addItem(visible(self._drafts[-1].name))
+        self._list(self._drafts[-1])
         self._show(len(self._drafts) - 1)
 
     def drop(self) -> None:
@@ -102,6 +105,12 @@ class DraftBar(QWidget):
             if name and name != "core":
                 self.profiles.addItem(visible(name), name)
         self.profiles.setCurrentIndex(max(self.profiles.findData(self.draft.profile), 0))
+
+    def _list(self, draft: Draft) -> None:
+        # The middle gives way, since drafts from one log differ only in the line number at the end.
+        name = self.fontMetrics().elidedText(visible(draft.name), Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)
+        self.names.addItem(name)
+        self.names.setItemData(self.names.count() - 1, tooltip(draft.name), Qt.ItemDataRole.ToolTipRole)
 
     def _show(self, at: int) -> None:
         self.names.setCurrentIndex(at)

@@ -36,3 +36,17 @@ def test_each_fault_is_shown_and_nothing_faulty_is_green(folder, window, idle):
                     assert matrix.cell(finding.slot, column).tone != "good", (chain.id, finding.message)
         if chain.outcome == "wrong":
             assert "drift" in {matrix.cell(slot, matrix.columns[-1]).state for slot in matrix.slots}
+
+
+def test_what_was_executed_stays_in_view_in_a_small_window(folder, window, idle, qapp):
+    window.session.open([folder])
+    idle()
+    screen = window.screens["chains"]
+    view, seen = screen.story.matrix, 0
+    for row in range(len(screen.chains.summaries)):
+        screen.chains.selectRow(row)
+        qapp.processEvents()
+        if view.isVisible() and len(view.matrix.columns) <= 6:
+            seen += 1
+            assert view.horizontalHeader().length() <= view.viewport().width(), screen.focus.chain.id
+    assert seen > 15

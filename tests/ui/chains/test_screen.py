@@ -276,3 +276,14 @@ def test_open_in_compose_brings_the_chain_and_the_message(screen, qtbot, window)
         qtbot.mouseClick(screen.detail.compose, LEFT)
     assert request.args == [screen.focus.chain, screen.focus.chain.messages[4]]
     assert window.stack.currentWidget() is window.screens["compose"]
+
+
+def test_a_hop_is_named_once_however_the_timeline_is_scrolled(open_log, monkeypatch):
+    view, drawn = open_log(relay(agents=AGENTS * 4)).story.timeline, []
+    monkeypatch.setattr(timeline, "paint_text", lambda _painter, _box, text, *_: drawn.append(text) or 0)
+    for pixels in range(0, 3 * view.rowHeight(0), 3):
+        view.verticalScrollBar().setValue(pixels)
+        drawn.clear()
+        view.viewport().grab()
+        hops = [text for text in drawn if text.startswith("HOP")]
+        assert hops and len(hops) == len(set(hops)), pixels

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from inspector.protocol.twin import digest
+from inspector.workbench.drafts import Draft
 from ui.compose.question import Question
 from ui.compose.screen import ComposeScreen
 
@@ -182,3 +183,14 @@ def test_drafts_survive_a_restart(qtbot, window, compose):
         "fmt:md",
         2,
     )
+
+
+@pytest.mark.parametrize("log", ["november-payments.jsonl", "a-very-long-name-" * 8])
+def test_the_draft_chooser_shows_the_end_of_a_long_name(qapp, window, compose, log):
+    compose.bar.add(Draft(f"{log}, line 139"))
+    qapp.processEvents()
+    qapp.processEvents()
+    names = compose.bar.names
+    assert names.currentText().endswith(", line 139")
+    assert names.fontMetrics().horizontalAdvance(names.currentText()) + 30 <= names.width()
+    assert window.width() == 1280
