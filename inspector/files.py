@@ -11,7 +11,7 @@ from inspector.errors import InspectorError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, make_folder: bool = False) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` once the block ends without an error."""
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
@@ -20,7 +20,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as stream:
             yield stream
             stream.flush()

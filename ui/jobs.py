@@ -1,5 +1,6 @@
 """Work that must not stall the window. It runs on a thread; its results arrive on the GUI thread."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -38,6 +39,8 @@ class Jobs(QObject):
         super().__init__(parent)
         # Painting enters Python hundreds of times a frame, and each time waits this long for a busy worker.
         sys.setswitchinterval(0.0001)
+        # Auditing a long chain makes many small objects, and each full collection walks all of Qt's as well.
+        gc.set_threshold(50_000, 20, 20)
         self._running: dict[Job, threading.Thread] = {}
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 

@@ -124,7 +124,7 @@ class TextReader:
 
     def _json(self, text: str, prefix: str) -> Iterator[Reading]:
         try:
-            document = decode_json(text)
+            document = decode_json(f"{text[:-2]}}}" if text.endswith(",}") else text)
         except JsonError as error:
             yield Unread(self._source, self._number, str(error))
             return

@@ -14,6 +14,7 @@ HEADINGS: dict[Level, str] = {
     "unknown": "Cannot tell",
     "differ": "Values differ",
 }
+_UNAUTHORISED = "Matches, but unauthorised"
 _LOOKS = {"match": ("good", "check"), "unknown": ("warn", "question"), "differ": ("bad", "differs")}
 _BRIEFS = {"wrong-item": "Another item", "double-act": "Ran twice"}
 _TOLD_ELSEWHERE = ("lost-warning", "unverified", "double-act", "orphaned", "unanswered")
@@ -34,7 +35,7 @@ class Assessment:
     @property
     def look(self) -> tuple[str, str]:
         """A tone and a glyph."""
-        return _LOOKS[self.level]
+        return ("warn", "alert") if self.brief == _UNAUTHORISED else _LOOKS[self.level]
 
 
 def assess(chain: Chain, hop: Hop | None, books: Books) -> Assessment:
@@ -62,7 +63,7 @@ def assess(chain: Chain, hop: Hop | None, books: Books) -> Assessment:
     else:
         brief, sentence = HEADINGS["match"], "Every value matches the approval."
     if any(finding.code == "unauthorised-act" for finding in chain.findings):
-        brief = "Matches, but unauthorised"
+        brief = _UNAUTHORISED
     return Assessment("match", brief, visible(sentence), (), against)
 
 

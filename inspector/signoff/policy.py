@@ -79,7 +79,7 @@ class Policy(Strict):
 
     def sentences(self) -> list[str]:
         rules = self.two_signers
-        kinds = ["the kinds of change that the profile marks"] * rules.marked_asks + rules.asks
+        kinds = ["the acts that their profile calls high-risk"] * rules.marked_asks + rules.asks
         kinds += [
             f"sums over {Decimal(figure):,f} {'in any other unit' if unit == ANY_UNIT else unit}"
             for unit, figure in rules.over.items()

@@ -68,5 +68,5 @@ def load_drafts(path: Path) -> list[Draft]:
 
 
 def save_drafts(path: Path, drafts: list[Draft]) -> None:
-    with replacing(path) as stream:
+    with replacing(path, make_folder=True) as stream:
         stream.write(json.dumps([asdict(draft) for draft in drafts], indent=1).encode())

@@ -99,9 +99,12 @@ class Exchange:
         relayed = {
             checked.handover.row for checked in lines if checked.handover and checked.line.type == "HO"
         }
+        acted = {c.handover.row for c in lines if c.handover and c.line.type == "DN"}
         readbacks: dict[int, Line] = {}  # the latest, by its handover's row
         for checked in lines:
-            self._judge(checked, readbacks, checked.row in relayed)
+            # None while the lines do not show whether its receiver relays it or acts on it.
+            passed_on = checked.row in relayed or (False if checked.row in acted else None)
+            self._judge(checked, readbacks, passed_on)
         self._thread(lines)
         return lines
 
@@ -115,7 +118,7 @@ class Exchange:
             self._remembered[key] = self._older[key] if key in self._older else compute()
         return cast(_T, self._remembered[key])
 
-    def _judge(self, checked: Checked, readbacks: dict[int, Line], relayed: bool) -> None:
+    def _judge(self, checked: Checked, readbacks: dict[int, Line], relayed: bool | None) -> None:
         line, ho, rb = checked.line, None, None
         if checked.handover:
             ho = checked.handover.line
@@ -129,7 +132,7 @@ class Exchange:
         if line.type == "AN" and checked.target:
             checked.remarks.extend(_confirmation(line, checked.target))
 
-    def _judgement(self, line: Line, ho: Line | None, rb: Line | None, relayed: bool) -> _Judgement:
+    def _judgement(self, line: Line, ho: Line | None, rb: Line | None, relayed: bool | None) -> _Judgement:
         findings = cautions(line)
         verdicts = [Verdict("Line", "fail" if line.errors or has_error(findings) else "pass")]
         if line.type == "HO":
@@ -141,7 +144,9 @@ class Exchange:
         own = [Remark(p.code, p.severity, p.message, p.span, p.key) for p in line.problems]
         return verdicts, own + [_remark(line, finding) for finding in findings]
 
-    def _handover(self, line: Line, ho: Line | None, relayed: bool, findings: list[Finding]) -> list[Verdict]:
+    def _handover(
+        self, line: Line, ho: Line | None, relayed: bool | None, findings: list[Finding]
+    ) -> list[Verdict]:
         # A relay may be asked for all in place of exec; the agent that acts may not.
         excused = {"weak-readback"} if relayed and "all" in requested(line)[0] else set()
         forward = Verdict("Forward check", "not-asked", "its sender received no handover")
@@ -157,6 +162,8 @@ class Exchange:
             if not (ho and key in ("from", "to")) and (key in line.slots or not _left_open(line, key))
         }
         found = [f for f in check_record(line, record, self._known.now) if f.code not in excused]
+        if relayed is None and "all" in requested(line)[0]:
+            found = [_unless_relayed(f) if f.code == "weak-readback" else f for f in found]
         return [forward, _verdict("Record check", found, findings)]
 
     def _readback(self, line: Line, ho: Line | None, findings: list[Finding]) -> list[Verdict]:
@@ -210,6 +217,11 @@ def standing(lines: list[Checked]) -> tuple[str, str]:
             which = listed(rows if len(rows) < 6 else [*rows[:4], f"{len(rows) - 4} more"])
             return (f"Lines {which} each have {words}" if rows[1:] else f"Line {which} has {words}"), state
     return "Every check passes", "pass"
+
+
+def _unless_relayed(finding: Finding) -> Finding:
+    message = "rb=all is enough only if the receiver passes this on. The agent that acts needs rb=exec."
+    return Finding("unverified", "note", finding.kind, message, finding.slot)
 
 
 def _left_open(ho: Line, key: str) -> bool:

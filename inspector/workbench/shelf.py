@@ -68,7 +68,7 @@ class Shelf:
             if draft.modified
         ]
         if rows or self._file.exists():
-            with replacing(self._file) as stream:
+            with replacing(self._file, make_folder=True) as stream:
                 stream.write(json.dumps(rows, indent=1).encode())
 
     def _add(self, draft: ProfileDraft) -> ProfileDraft:

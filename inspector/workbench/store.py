@@ -143,7 +143,7 @@ class ProfileDraft:
         target = path or self.home()
         if not overwrite and target.exists() and (target != self.path or _read(target) != self.saved):
             raise ChangedOnDisk(f"{target} holds a profile that was not opened here, or has changed since.")
-        with replacing(target) as stream:
+        with replacing(target, make_folder=True) as stream:
             stream.write(self.text.encode("utf-8", "backslashreplace"))
         self.path, self.saved, self._typing = target, self.text, False
         return target

@@ -94,7 +94,7 @@ def _vocabulary(encoding: str) -> _Vocabulary:
 
 
 def _keep(encoding: str, content: bytes) -> None:
-    with replacing(cache_folder() / "vocabularies" / f"{encoding}.tiktoken") as stream:
+    with replacing(cache_folder() / "vocabularies" / f"{encoding}.tiktoken", make_folder=True) as stream:
         stream.write(content)
 
 

@@ -131,6 +131,7 @@ FORMS = {
     "reasoned.json": document(
         [{"role": "assistant", "reasoning_content": EXAMPLE, "content": text} for text in LINES]
     ),
+    "trailing-commas.jsonl": rows(lambda _, text: {"text": text}).replace(b"}", b",}"),
     "strings.json": document(LINES),
     "comma.csv": table(",", ["time", "message", "status"]),
     "titled.csv": table(";", ["Export of 5 March"], [], ["When", "Payload text", "Status"]),

@@ -106,7 +106,9 @@ def test_an_edit_upstream_is_seen_by_the_lines_below_it():
 
 def test_a_relay_may_be_asked_for_all_but_the_agent_that_acts_may_not():
     text = grown("Forward", text=HO.replace("rb=exec", "rb=all"))
-    assert [states(each)["Record check"] for each in check(text, record=RECORD)] == ["pass", "fail"]
+    assert [states(each)["Record check"] for each in check(text, record=RECORD)] == ["pass", "partial"]
+    acted = check(grown("Done report", text=text), record=RECORD)
+    assert [states(each)["Record check"] for each in acted[:2]] == ["pass", "fail"]
     weakened = check(grown("Forward").replace("rb=exec", "rb=echo").replace("rb=echo", "rb=exec", 1))[1]
     assert [remark.code for remark in weakened.remarks] == ["weak-readback"]
 

@@ -133,10 +133,9 @@ def test_a_plot_is_saved_whole_even_from_behind_its_table(screen, save):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("a-file/plot.png", "cannot be written"), ("plot.gif", "end the name")]
+    ("name", "said"), [("gone/plot.png", "cannot be written"), ("plot.gif", "end the name")]
 )
-def test_a_file_that_cannot_be_saved_is_named_with_the_cause(screen, save, tmp_path, name, said):
-    (tmp_path / "a-file").touch()
+def test_a_file_that_cannot_be_saved_is_named_with_the_cause(screen, save, name, said):
     path = save(screen.panels["hops"].save.click, name)
     text = screen.findChild(QMessageBox).text()
     assert str(path) in text
