@@ -60,9 +60,10 @@ class LineDecoder:
                 self._end = "\r"
         else:
             text = self._rest + self._decoder.decode(data)
-        if "\r\n" in text:
+        if "\r" in text:
             text = text.replace("\r\n", "\n")
-        *lines, self._rest = text.split(self._end)
+        lines = text.split(self._end)
+        self._rest = lines.pop()
         if len(self._rest) > ROW_LENGTH:
             raise LimitError(f"A line is longer than the limit of {ROW_LENGTH // MIB} MiB.")
         # Files that were joined end to end carry a byte-order mark at each seam.

@@ -1,7 +1,6 @@
 """Auditing one chain: a pure function of its bundle and the setting."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -80,15 +79,15 @@ class ChainIds:
     """A chain with no name of its own is known by its first message and that message's occurrence."""
 
     def __init__(self) -> None:
-        self._seen: Counter[bytes] = Counter()
+        self._seen: dict[bytes, int] = {}
 
     def next(self, first: Entry) -> str:
         if first.chain is not None:
             return first.chain
         text = first.text.encode("utf-8", "surrogatepass")
         key = hashlib.sha256(text).digest()[:12]
-        self._seen[key] += 1
-        return hashlib.sha256(key + str(self._seen[key]).encode()).hexdigest()[:12]
+        occurrence = self._seen[key] = self._seen.get(key, 0) + 1
+        return hashlib.sha256(b"%b%d" % (key, occurrence)).hexdigest()[:12]
 
 
 def audit_entries(entries: Iterable[Entry], setting: Setting, source: str = "text") -> list[Chain]:

@@ -131,8 +131,8 @@ def _did(chain: Chain) -> str:
     )
 
 
-def headline(chain: Chain) -> str:
-    """What happened, in one sentence."""
+def headline(chain: Chain, label: str | None = None) -> str:
+    """What happened, in one sentence. `label` is the chain's standing, where that is at hand."""
     outcome, decisive = chain.outcome, chain.decisive
     if outcome == "noted":
         return title(chain).capitalize()
@@ -154,7 +154,7 @@ def headline(chain: Chain) -> str:
     if outcome == "done":
         if not chain.hops:
             return f"Reported done with no handover in the log: {_generic(chain)}"
-        label = standing(chain)[0]
+        label = label or standing(chain)[0]
         if label == "Unverified":
             return f"Reported done, but unverified: {would(chain)}"
         suffix = {

@@ -90,7 +90,7 @@ class LogReader:
         return self._counted([*self._text.read(self._decoder.feed(data)), *self._text.flush()])
 
     def _counted(self, batch: list[Reading]) -> list[Reading]:
-        if batch and all(type(reading) is Entry for reading in batch):
+        if set(map(type, batch)) == {Entry}:
             self._any_entry = True
             return batch
         kept: list[Reading] = []

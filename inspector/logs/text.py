@@ -19,6 +19,7 @@ _STAMP = re.compile(
 # A time that gives no year or no sure order of day and month is shown, but is no clock.
 _LOOSE_STAMP = re.compile(r"(?:[A-Z][a-z]{2} +\d+ |\d+[/.]\d+[/.]\d+,? )?\d\d?:\d\d(?::\d\d)?")
 _FURNITURE = re.compile(r"\s*(?:(?:#|//).*|[>\s]*(?:```|~~~)\w*|[-=*_|>\s]*)\s*")
+_UNSAID = Entry("", 0)[4:]  # what a bare line leaves at its defaults
 
 
 def _stamp(prefix: str) -> tuple[float | None, str | None]:
@@ -37,42 +38,23 @@ class TextReader:
         self._number = 0
         self._block: Entry | None = None
         self._embedded = EmbeddedReader(source)
-        self._prefix = ""
-        self._prefix_stamp: tuple[float | None, str | None] = None, None
 
     def read(self, lines: Iterable[str]) -> list[Reading]:
         found: list[Reading] = []
-        new = tuple.__new__
+        new, number = tuple.__new__, self._number
         for text in lines:
-            self._number += 1
-            prefix, mark, rest = text.partition("RW1 ")
-            if (
-                mark
-                and self._block is None
-                and len(text) < 2000
-                and self._is_bare(prefix)
-                and "\x1b" not in rest
-            ):
+            number += 1
+            at = text.find("RW1 ")
+            if at >= 0 and self._block is None and len(text) < 2000 and "\x1b" not in text:
                 # The usual line: alone, or behind a timestamp. Skipping Entry's own constructor is measurable.
-                time, when = self._prefix_stamp
-                row = (
-                    mark + rest.rstrip(),
-                    self._number,
-                    time,
-                    when,
-                    None,
-                    None,
-                    None,
-                    None,
-                    True,
-                    None,
-                    None,
-                    None,
-                    None,
-                )
-                found.append(new(Entry, row))
-            else:
-                found.extend(self._other(text))
+                when = text[:at].strip() or None
+                time = read_iso_time(when) if when and when[4:5] == "-" else None
+                if when is None or time is not None:
+                    found.append(new(Entry, (text[at:].rstrip(), number, time, when, *_UNSAID)))
+                    continue
+            self._number = number
+            found.extend(self._other(text))
+        self._number = number
         return found
 
     def flush(self) -> list[Reading]:
@@ -86,15 +68,6 @@ class TextReader:
             r._replace(extra={"unterminated": True}) if isinstance(r, Entry) and text.endswith(r.text) else r
             for r in self.read([text])
         ]
-
-    def _is_bare(self, prefix: str) -> bool:
-        if prefix != self._prefix:
-            written = prefix.strip()
-            time = read_iso_time(written) if written[4:5] == "-" else None
-            if written and time is None:
-                return False
-            self._prefix, self._prefix_stamp = prefix, (time, written or None)
-        return True
 
     def _other(self, text: str) -> Iterator[Reading]:
         stripped = text.strip()

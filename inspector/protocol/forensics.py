@@ -8,7 +8,7 @@ from inspector.protocol.finding import Finding, Kind
 from inspector.protocol.line import Line
 from inspector.protocol.parser import parse
 from inspector.protocol.profile import ROUTING, VERSION, Profile
-from inspector.protocol.twin import EncodingError, digest, digest_varying, write_line
+from inspector.protocol.twin import TAIL, EncodingError, digest, digest_varying, encode_value, write_line
 from inspector.protocol.values import Value, spell
 
 BUDGET = 4000  # whole lines, and as many slips of a digit, for each failed digest
@@ -68,27 +68,33 @@ def _candidates(
     tails: list[str | None] = [tail] if tail is None else [tail, None]
     if tail is not None:
         yield _changed(ho, ho.slots, None), "tail-omitted", None
-    for other in islice(others, 200):
-        yield other, "other-message", None
-        if other.tail is not None:
-            yield _changed(other, other.slots, None), "other-message", None
+    nearby = list(islice(others, 200))
+    yield from _other_messages(other for other in nearby if other.id == ho.id)
+    own = {key: v for key, v in rb.slots.items() if key not in ROUTING and ho.slots.get(key, v) != v}
+    for kept in tails if own else ():
+        yield _changed(ho, {**ho.slots, **own}, kept), "value-changed", next(iter(own))
+    yield from _other_messages(other for other in nearby if other.id != ho.id)
     for profile in sorted(profiles, key=lambda p: not p.is_core):  # any that lacks the slots reads alike
         if profile.name != ho.profile.name:
             yield replace(parse(ho.text, profile), version=VERSION), "other-profile", None
-    own = {key: v for key, v in rb.slots.items() if key not in ROUTING and ho.slots.get(key, v) != v}
     for kept in tails:
-        if own:
-            yield _changed(ho, {**ho.slots, **own}, kept), "value-changed", next(iter(own))
         for key in ho.slots:
             yield _changed(ho, {k: v for k, v in ho.slots.items() if k != key}, kept), "slot-omitted", key
     yield from _near_misses(ho, tails, rb.word("h"))
 
 
+def _other_messages(others: Iterable[Line]) -> Iterator[_Candidate]:
+    for other in others:
+        yield other, "other-message", None
+        if other.tail is not None:
+            yield _changed(other, other.slots, None), "other-message", None
+
+
 def _near_misses(ho: Line, tails: list[str | None], wanted: str | None) -> Iterator[_Candidate]:
     """There are too many of these to build, so only one that has the wanted digest is."""
-    with_tail = digest_varying(ho, None)
+    with_tail = digest_varying(ho, [TAIL])
     for length in range(min(len(ho.tail), 400)) if ho.tail else [0]:
-        if with_tail(cut := (ho.tail or "")[:length]) == wanted:
+        if with_tail([encode_value(cut := (ho.tail or "")[:length])]) == wanted:
             yield _changed(ho, ho.slots, cut), "tail-truncated", None
     budget = _budget(ho)
     for tail, (key, value) in product(tails, ho.slots.items()):
@@ -96,12 +102,12 @@ def _near_misses(ho: Line, tails: list[str | None], wanted: str | None) -> Itera
         if slips:
             budget -= len(slips)
             with_value, decode = (
-                digest_varying(_changed(ho, ho.slots, tail), key),
+                digest_varying(_changed(ho, ho.slots, tail), [key]),
                 ho.profile.decoders.get(key),
             )
             for slip in slips:
                 held = slip if isinstance(value, str) or decode is None else decode(slip)[0]
-                if with_value(held) == wanted:
+                if with_value([encode_value(held)]) == wanted:
                     yield _changed(ho, {**ho.slots, key: held}, tail), "value-changed", key
 
 

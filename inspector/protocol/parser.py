@@ -21,7 +21,7 @@ def parse(text: str, profile: Profile, missing_profile: str | None = None) -> Li
     head, has_tail, tail = text.partition(" // ")
     words = head.split(" ")
     shape = None
-    if len(words) > 3 and words[0] == VERSION and text.isprintable():
+    if len(words) > 3 and words[0] == VERSION:
         # Nearly every line is regular: its words decode cleanly, in a shape that has passed before.
         try:
             slots = dict(map(profile.words.__getitem__, words[3:]))
@@ -37,13 +37,17 @@ def parse(text: str, profile: Profile, missing_profile: str | None = None) -> Li
                 and number.isdecimal()
                 and number.isascii()
                 and slots.get("val", "Y") in ("Y", "N")
-                and (not has_tail or (0 < len(tail) <= profile.tail_limit and tail[-1] != " "))
+                and (not has_tail or is_regular_tail(tail, profile))
             ):
                 return Line(text, profile, VERSION, words[1], words[2], slots, tail if has_tail else None)
     line = _Reading(text, profile, missing_profile).line
     if shape and not line.problems and line.type != "AQ" and len(profile.regular_shapes) < 10_000:
         profile.regular_shapes.add(shape)
     return line
+
+
+def is_regular_tail(tail: str, profile: Profile) -> bool:
+    return 0 < len(tail) <= profile.tail_limit and tail[-1] != " " and tail.isprintable()
 
 
 def _short(text: str) -> str:

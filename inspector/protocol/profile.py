@@ -37,7 +37,7 @@ class Words(dict[str, tuple[str, Value]]):
     def __missing__(self, word: str) -> tuple[str, Value]:
         key, _, raw = word.partition("=")
         decode = self._decoders.get(key)
-        if not raw or (key == "p" and raw != self._name):
+        if not raw or not raw.isprintable() or (key == "p" and raw != self._name):
             raise Irregular
         if decode is not None:
             value, fault = decode(raw)

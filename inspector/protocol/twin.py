@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from json.encoder import encode_basestring
+from operator import itemgetter
 from typing import Any
 
 from inspector.errors import InspectorError
@@ -16,7 +16,10 @@ from inspector.protocol.line import Line
 from inspector.protocol.profile import ENVELOPE, VERSION, Profile
 from inspector.protocol.values import KEY, Value
 
+ID, TAIL = "<id>", "<tail>"  # no slot has such a key
+
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
+_PLACE = re.compile(r'"<(\d+)>"')
 _ONE_WORD = re.compile(r"[^\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -38,37 +41,50 @@ def to_json(line: Line) -> dict[str, Any]:
 
 def digest(line: Line) -> str:
     """The first 48 bits of SHA-256 over the twin, with sorted keys and no blank space."""
-    values = line.id, line.tail, line.type, line.version, *line.slots.values()
-    encoded = [
-        encode_basestring(value) if type(value) is str else _encoded(value, repr(value)) for value in values
-    ]
-    return _hashed(_layout(tuple(line.slots)).format(*encoded))
+    pattern, in_order = _layout(tuple(line.slots))
+    values = in_order((line.id, line.tail, line.type, line.version, *line.slots.values()))
+    return _hashed(pattern % tuple([encode_basestring(v) if type(v) is str else _encoded(v) for v in values]))
+
+
+def _encoded(value: Value | None) -> str:
+    return "null" if value is None else _remembered(value, repr(value))
 
 
 @lru_cache(maxsize=4096)
-def _encoded(value: Value | None, _spelling: str) -> str:
+def _remembered(value: Value, _spelling: str) -> str:
     """Python takes (1,) and (True,) for one key, so the spelling is part of it."""
     return _CANONICAL.encode(value)
 
 
 @lru_cache(maxsize=1024)
-def _layout(keys: tuple[str, ...]) -> str:
-    """The canonical JSON for lines with these keys, with a place for each value. Sorting is most of its cost."""
+def _layout(keys: tuple[str, ...]) -> tuple[str, Callable[[tuple[Any, ...]], tuple[Any, ...]]]:
+    """The canonical JSON for lines with these keys, and the values for its gaps. Sorting is most of its cost."""
     places = {key: f"<{at}>" for at, key in enumerate(keys, 4)}
-    pattern = _CANONICAL.encode(_twin(places, "<0>", "<1>", "<2>", "<3>"))
-    return re.sub(r'"<(\d+)>"', r"{\1}", pattern.replace("{", "{{").replace("}", "}}"))
+    pattern = _CANONICAL.encode(_twin(places, "<0>", "<1>", "<2>", "<3>")).replace("%", "%%")
+    return _PLACE.sub("%s", pattern), itemgetter(*map(int, _PLACE.findall(pattern)))
 
 
 def _hashed(canonical: str) -> str:
     return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()[:12]
 
 
-def digest_varying(line: Line, key: str | None) -> Callable[[Value], str]:
-    """The line's digest for any value of one slot, or with None of its tail. For trying thousands quickly."""
-    mark = f"<{digest(line)}>"  # no line holds its own digest
-    marked = replace(line, slots={**line.slots, key: mark}) if key else replace(line, tail=mark)
-    before, _, after = _CANONICAL.encode(to_json(marked)).partition(f'"{mark}"')
-    return lambda value: _hashed(before + _CANONICAL.encode(value) + after)
+def encode_value(value: Value | None) -> str:
+    """A value as the digest's JSON spells it."""
+    return encode_basestring(value) if type(value) is str else _encoded(value)
+
+
+def digest_varying(line: Line, parts: Sequence[str]) -> Callable[[Sequence[str]], str]:
+    """The line's digest for other values of some slots, or of its `ID` or `TAIL`. For trying thousands quickly.
+
+    The function takes one `encode_value` for each of `parts`, and ignores those that the line lacks.
+    """
+    mark = digest(line)  # no line holds its own digest
+    marks = {part: f"<{mark}{at}>" for at, part in enumerate(parts)}
+    slots = {key: marks.get(key, value) for key, value in line.slots.items()}
+    twin = _twin(slots, marks.get(ID, line.id), marks.get(TAIL, line.tail), line.type, line.version)
+    pieces = re.split(f'"<{mark}(\\d+)>"', _CANONICAL.encode(twin).replace("%", "%%"))
+    pattern, in_order = "%s".join(pieces[::2]), itemgetter(*map(int, pieces[1::2]))
+    return lambda encoded: _hashed(pattern % in_order(encoded))
 
 
 def _word(key: str, value: object, in_list: bool = False) -> str:

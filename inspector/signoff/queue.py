@@ -87,10 +87,10 @@ class Queue:
         self._ran: dict[tuple[str, str], list[Summary]] = defaultdict(list)
         decided = {decision.content.subject.chain for decision in history.decisions.values()}
         self._notable = [s for s in self.summaries if s.waiting or s.id in decided]
-        items = {summary.values.get("item") for summary in self._notable}
+        items = {summary.value("item") for summary in self._notable}
         for summary in self.summaries:
             if (
-                summary.values.get("item") in items
+                summary.value("item") in items
                 and summary.outcome in ("done", "wrong")
                 and self._shares_a_run(summary)
             ):
@@ -111,7 +111,7 @@ class Queue:
 
     def _acts(self, summary: Summary) -> set[tuple[str, str]]:
         """The item and ask of what ran, which in a wrong act may not be the baseline's."""
-        meant = summary.values.get("item", ""), summary.values.get("ask", "")
+        meant = summary.value("item") or "", summary.value("ask") or ""
         if not any(found[0] == "wrong-act" and found[4] in ("item", "ask") for found in summary.findings):
             return {meant}
         executed = self.workspace.chain(summary).executed
@@ -120,7 +120,7 @@ class Queue:
     def _candidates(self, summary: Summary) -> list[Signed[Decision]]:
         found = self._by_id.get(summary.id, [])
         if self._by_place and summary.waiting:
-            lost = self._by_place.get((file_of(summary.source), summary.values.get("item")), [])
+            lost = self._by_place.get((file_of(summary.source), summary.value("item")), [])
             return found + [decision for decision in lost if decision not in found]
         return found
 
@@ -131,7 +131,7 @@ class Queue:
             return None
         chain = chain or self.workspace.chain(summary)
         decisions = sorted((d for d in candidates if self._belongs(d.content, chain)), key=lambda d: d.number)
-        act = summary.values.get("item", ""), summary.values.get("ask", "")
+        act = summary.value("item") or "", summary.value("ask") or ""
         twins = self._ran.get(act, []) if chain.is_act and act[0] and self._shares_a_run(summary) else []
         twin = next((other.id for other in twins if other[:2] != summary[:2]), None)
         hold = Hold(
@@ -157,12 +157,12 @@ class Queue:
     def _by_item(self) -> dict[str | None, list[Summary]]:
         found: dict[str | None, list[Summary]] = defaultdict(list)
         for summary in self.summaries:
-            found[summary.values.get("item")].append(summary)
+            found[summary.value("item")].append(summary)
         return found
 
     def _strays(self, summary: Summary, id_: str) -> Iterator[Message]:
         """Lines with this id in other chains: one sent with no chain's name may land in any about its item."""
-        for item in {summary.values.get("item"), None}:
+        for item in {summary.value("item"), None}:
             for other in self._by_item.get(item, ()):
                 if other[:2] != summary[:2] and (other.source == summary.source or self._shares_a_run(other)):
                     if other[:2] not in self._lines:

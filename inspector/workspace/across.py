@@ -7,7 +7,7 @@ from inspector.audit.assembly import Remark
 from inspector.audit.model import Chain
 from inspector.protocol.twin import digest
 from inspector.workspace.log_index import LogIndex
-from inspector.workspace.summarising import Act, Ruling
+from inspector.workspace.traces import Act, Ruling
 
 Place = tuple[LogIndex, int]
 

@@ -5,13 +5,14 @@ import marshal
 import signal
 from collections import deque
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inspector.audit.chain import audit_chain
 from inspector.audit.model import Chain
 from inspector.audit.setting import Setting
 from inspector.workspace.store import unpack
-from inspector.workspace.summarising import summarise, traces
+from inspector.workspace.summariser import Summariser
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -22,44 +23,48 @@ Render = Callable[[Chain], str]
 Receiver = Callable[[int, Any], None]
 
 _BATCH_BYTES = 300_000
-_worker_setting: Setting | None = None
+_worker: "_Auditor | None" = None
 
 
-def _start_worker(setting: Setting) -> None:
-    global _worker_setting
-    _worker_setting = setting
+def _start_worker(setting: Setting, render: Render | None) -> None:
+    global _worker
+    _worker = _Auditor(setting, render)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
 
 
-def _run_in_worker(jobs: Sequence[Job], render: Render | None) -> bytes:
-    assert _worker_setting is not None
-    return marshal.dumps(_run(jobs, _worker_setting, render))
+def _run_in_worker(jobs: Sequence[Job]) -> bytes:
+    assert _worker is not None
+    return marshal.dumps(_worker.run(jobs))
 
 
-def _run(jobs: Sequence[Job], setting: Setting, render: Render | None) -> list[Any]:
-    """For each job: its rendering, or its summary and traces, or why it could not be audited."""
-    results: list[Any] = []
-    for number, *stored in jobs:
-        bundle = unpack(*stored)  # type: ignore[arg-type]
-        if render is not None:
-            results.append(render(audit_chain(bundle, setting)))
-            continue
-        try:
-            chain = audit_chain(bundle, setting)
-            results.append((tuple(summarise(chain, number)), tuple(traces(chain, "trial" in bundle.context))))
-        except Exception as error:  # a fault of ours in one chain must not cost the others their audit
-            results.append((None, (bundle.entries[0].line, f"{type(error).__name__}: {error}")))
-    return results
+class _Auditor:
+    def __init__(self, setting: Setting, render: Render | None) -> None:
+        self._setting = setting
+        self._render = render
+        self._summariser = Summariser(setting)
+
+    def run(self, jobs: Sequence[Job]) -> list[Any]:
+        """For each job: its rendering, or its summary and traces, or why it could not be audited."""
+        results: list[Any] = []
+        for number, *stored in jobs:
+            bundle = unpack(*stored)  # type: ignore[arg-type]
+            if self._render is not None:
+                results.append(self._render(audit_chain(bundle, self._setting)))
+                continue
+            try:
+                results.append(self._summariser.summarise(bundle, number))
+            except Exception as error:  # a fault of ours in one chain must not cost the others their audit
+                results.append((None, (bundle.entries[0].line, f"{type(error).__name__}: {error}")))
+        return results
 
 
 class Auditors:
     def __init__(self, setting: Setting, workers: int = 1, render: Render | None = None) -> None:
-        self._setting = setting
-        self._render = render
+        self._here = _Auditor(setting, render)
         self._backlog = 3 * workers
-        self._pool = _pool(setting, workers) if workers > 1 else None
+        self._pool = _pool(setting, render, workers) if workers > 1 else None
         self._batch: list[tuple[Job, Receiver]] = []
         self._size = 0
         self._sent: deque[tuple[list[tuple[Job, Receiver]], Future[bytes] | None]] = deque()
@@ -85,7 +90,7 @@ class Auditors:
         future = None
         if batch and self._pool is not None:
             try:
-                future = self._pool.submit(_run_in_worker, [job for job, _ in batch], self._render)
+                future = self._pool.submit(_run_in_worker, [job for job, _ in batch])
             except (RuntimeError, OSError):
                 self.close()
         self._sent.append((batch, future))
@@ -103,20 +108,32 @@ class Auditors:
         except (BrokenExecutor, CancelledError):  # a worker was killed, so its share is done here
             results = None
         if results is None:
-            results = _run([job for job, _ in batch], self._setting, self._render)
+            results = self._here.run([job for job, _ in batch])
         for (job, receiver), result in zip(batch, results, strict=True):
             receiver(job[0], result)
 
 
-def _pool(setting: Setting, workers: int) -> "ProcessPoolExecutor | None":
-    """Workers are spawned, never forked, since the window has threads."""
+def _pool(setting: Setting, render: Render | None, workers: int) -> "ProcessPoolExecutor | None":
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     try:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (setting,))
+        pool = ProcessPoolExecutor(
+            workers,
+            multiprocessing.get_context("fork" if _may_fork() else "spawn"),
+            _start_worker,
+            (setting, render),
+        )
         for _ in range(workers):  # start them now, while the first lines are read
             pool.submit(int)
     except (OSError, NotImplementedError):
         return None
     return pool
+
+
+def _may_fork() -> bool:
+    """A forked worker need not import the engine again. Forking is safe only with one thread, so never in the window."""
+    try:
+        return sum(1 for _ in Path("/proc/self/task").iterdir()) == 1
+    except OSError:
+        return False

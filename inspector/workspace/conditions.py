@@ -142,8 +142,8 @@ def holdings(field: str) -> tuple[str, Callable[[Summary, str], str | None]]:
     if field.startswith("tag."):
         return field[4:], lambda chain, name: chain.tags.get(name)
     if field.startswith("slot."):
-        return field[5:], lambda chain, name: chain.values.get(name)
-    return field, lambda chain, name: chain.tags.get(name) or chain.values.get(name)
+        return field[5:], Summary.value
+    return field, lambda chain, name: chain.tags.get(name) or chain.value(name)
 
 
 class _Verdicts(dict[str | None, bool]):

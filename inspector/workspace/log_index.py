@@ -16,8 +16,8 @@ from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
 from inspector.workspace.sidecar_records import SidecarRecords
 from inspector.workspace.store import DamagedIndex, Store, pack
-from inspector.workspace.summarising import Traces
 from inspector.workspace.summary import Summary
+from inspector.workspace.traces import Traces
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
 _PAGE = 1000

@@ -6,7 +6,7 @@ import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +29,14 @@ class DamagedIndex(Exception):
 
 def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
     """A stretch of one chain. A late message makes another part."""
-    return marshal.dumps((list(map(tuple, entries)), facts))
+    return marshal.dumps(([entry[:] for entry in entries], facts))
 
 
 def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any], joined: bool) -> Bundle:
     bundle = Bundle(id_, source, [], dict(context))
-    new = tuple.__new__
     for part in reversed(parts):  # the first part's facts outrank those of a chain that joined it
         rows, facts = marshal.loads(part)
-        bundle.entries[:0] = [new(Entry, row) for row in rows]
+        bundle.entries[:0] = map(tuple.__new__, repeat(Entry), rows)
         if facts:
             bundle.context.update(
                 {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}

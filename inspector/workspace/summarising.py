@@ -1,44 +1,20 @@
-"""What is kept of an audited chain: its summary, and the traces that findings across chains need."""
+"""The fields of a chain's Summary, as plain tuples that can be sent between processes."""
 
-import hashlib
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from sys import intern
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from inspector.audit import sentences
-from inspector.audit.authority import ruling
-from inspector.audit.closing import awaits_clock
-from inspector.audit.model import Chain, Hop
-from inspector.books.books import bare
-from inspector.protocol.twin import digest
+from inspector.audit.model import Chain
 from inspector.protocol.values import spell
-from inspector.workspace.summary import Summary
-
-# ask, item, line, time, a fingerprint of its done report, its approval, whether it was undone, and its object
-Act = tuple[str, str, int, float | None, str | None, str | None, bool, str]
-# item, what the answer means, line, time, and the answer in words
-Ruling = tuple[str, str, int, float | None, str]
-
+from inspector.workspace.summary import joined_slots
+from inspector.workspace.traces import rulings_of
 
 _T = TypeVar("_T")
 _SHARED: dict[Any, Any] = {}
-
-
-class Traces(NamedTuple):
-    act: Act | None
-    rulings: tuple[Ruling, ...]
-    digests: str  # of its handovers, joined by spaces
-    unexplained: tuple[str, ...]  # wrong digests that nothing in the chain reproduces
-    trial: bool
-    awaits_clock: bool
-    cites: bool  # its findings depend on documents outside the log
-    tool_acts: tuple[int, ...]  # which acts of the tool's own log are its
-
-
-@lru_cache(maxsize=1024)
-def _day(days: int) -> str:
-    return f"{datetime.fromtimestamp(days * 86400, UTC):%Y-%m-%d}"
+_NEED_A_PERSON = ("orphaned", "unanswered", "double-act", "unauthorised-act")
 
 
 def _shared(value: _T) -> _T:
@@ -49,140 +25,94 @@ def _shared(value: _T) -> _T:
     return shared
 
 
-@lru_cache(maxsize=256)
-def _shared_tags(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    return dict(pairs)
-
-
-def _sizes(hop: Hop) -> tuple[int, int | None, int, int]:
-    traffic = sum([len(message.entry.text) for message in hop.messages])
-    return len(hop.issues[0].entry.text), hop.tokens, len(hop.messages), traffic
-
-
-def summarise(chain: Chain, number: int) -> Summary:
-    faults = [finding for finding in chain.findings if finding.severity != "note"]
-    written: dict[str, list[int]] = {}
-    agents: dict[str | None, None] = {}
-    heads, tails = [], []
-    refusals = [0, 0]
+def particulars(chain: Chain, number: int, standing: str, words: str | None = None) -> tuple[Any, ...]:
+    """The first fields, in which a chain may differ from its precedent."""
     time = None
     for message in chain.messages:
-        line, entry = message.line, message.entry
-        time = entry.time if time is None else time
+        if (time := message.entry.time) is not None:
+            break
+    day = None if time is None else int(time // 86400)
+    ask = spell(chain.baseline["ask"]) if "ask" in chain.baseline else None
+    return (
+        number,
+        chain.source,
+        chain.id,
+        sentences.title(chain),
+        sentences.headline(chain, standing),
+        time,
+        joined_slots(chain.baseline),
+        _tags(chain.messages[0].form == "prose", ask, day, tuple(chain.tags.items())),
+        _sizes(chain),
+        _words(chain) if words is None else words,
+    )
+
+
+@lru_cache(maxsize=256)
+def _tags(prose: bool, ask: str | None, day: int | None, own: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    tags = {"form": "prose" if prose else "lines"}
+    if ask is not None:
+        tags["act"] = ask
+    if day is not None:
+        tags["day"] = f"{datetime.fromtimestamp(day * 86400, UTC):%Y-%m-%d}"
+    return tags | dict(own)
+
+
+def _sizes(chain: Chain) -> tuple[tuple[int, int | None, int, int], ...]:
+    sizes = []
+    for hop in chain.hops:
+        if hop.issues:
+            traffic, first = 0, hop.issues[0].entry
+            for message in hop.messages:
+                traffic += len(message.entry.text)
+            sizes.append((len(first.text), first.tokens, len(hop.messages), traffic))
+    return _shared(tuple(sizes))
+
+
+def _words(chain: Chain) -> str:
+    heads, tails = [], []
+    for message in chain.messages:
+        line, text = message.line, message.entry.text
         if line is None:
-            tails.append(" ".join(entry.text.split()))
+            tails.append(" ".join(text.split()))
         else:
-            heads.append(entry.text if line.tail is None else entry.text.partition(" // ")[0])
+            heads.append(text if line.tail is None else text.partition(" // ")[0])
             if line.tail:
                 tails.append(line.tail)
-            counts = written.get(message.sender or "") or written.setdefault(message.sender or "", [0, 0])
+    return search_words(dict.fromkeys(" ".join(heads).split(" ")), tails)
+
+
+def search_words(distinct: Iterable[str], tails: Iterable[str]) -> str:
+    return " ".join([*distinct, *dict.fromkeys(tails)]).casefold()
+
+
+def pattern(chain: Chain) -> tuple[Any, ...]:
+    """The remaining fields, from `standing` on."""
+    faults = [finding for finding in chain.findings if finding.severity != "note"]
+    written: dict[str | None, list[int]] = {}
+    agents: dict[str | None, None] = {}
+    refusals = [0, 0]
+    for message in chain.messages:
+        if line := message.line:
+            counts = written.get(message.sender) or written.setdefault(message.sender, [0, 0])
             counts[0] += 1
             counts[1] += not line.problems or line.conforms(lenient=True)
         if message.role != "refusal" and message.role != "act":
             agents[message.sender] = agents[message.receiver] = None
-        if not entry.delivered or (message.verdict is not None and not message.verdict.passed):
+        if not message.entry.delivered or (message.verdict is not None and not message.verdict.passed):
             refusals[any(f.at == message.at and f.kind == "value" for f in faults)] += 1
-
-    tags = {"form": "prose" if chain.messages[0].form == "prose" else "lines"}
-    if "ask" in chain.baseline:
-        tags["act"] = spell(chain.baseline["ask"])
-    if time is not None:
-        tags["day"] = _day(int(time // 86400))
-    standing, tone = sentences.standing(chain)
-    return Summary(
-        number,
-        chain.source,
-        chain.id,
-        chain.outcome,
-        standing,
-        tone,
-        sentences.title(chain),
+    return (
+        *sentences.standing(chain),
         intern(sentences.first_fault(chain)),
-        sentences.headline(chain),
+        chain.outcome,
         chain.profile.name,
-        time,
         len(chain.messages),
-        sum(finding.severity == "error" for finding in faults),
+        sum([finding.severity == "error" for finding in faults]),
         _shared(tuple([(f.code, f.severity, f.kind, f.agent, f.slot) for f in faults])),
-        {key: value if isinstance(value, str) else spell(value) for key, value in chain.baseline.items()},
-        _shared_tags(tuple({**tags, **chain.tags}.items())),
         _shared(tuple(filter(None, agents))),
         _shared(tuple([(agent, total, valid) for agent, (total, valid) in written.items() if agent])),
-        tuple([_shared(_sizes(hop)) for hop in chain.hops if hop.issues]),
         _shared((refusals[0], refusals[1])),
-        " ".join([*dict.fromkeys(" ".join(heads).split(" ")), *dict.fromkeys(tails)]).casefold(),
         chain.outcome in ("held", "stalled", "asked", "wrong")
-        or any(f.code in ("orphaned", "unanswered", "double-act", "unauthorised-act") for f in faults)
-        or any(meaning == "wait" for _, meaning, *_ in _rulings(chain)),
-        tuple((f.hop, f.line, f.message + (" Put right later." if f.corrected else "")) for f in faults),
-    )
-
-
-def _rulings(chain: Chain) -> tuple[Ruling, ...]:
-    found = []
-    for answer in chain.messages:
-        if answer.role == "answer" and answer.target and answer.target.role == "question":
-            item = answer.values.get("item") or answer.target.values.get("item") or chain.baseline.get("item")
-            if item and (meaning := ruling(chain, answer, None)):
-                words = f"{answer.sender} had answered {spell(answer.values['val'])}"
-                found.append((bare(item), meaning, answer.entry.line, answer.entry.time, words))
-    return tuple(found)
-
-
-def _act(chain: Chain) -> Act | None:
-    acts = [act for act in chain.acts if act.hop and act.hop.link != "undo"]
-    item = chain.executed.get("item") or chain.baseline.get("item")
-    if not acts or not chain.execution or item is None:
-        return None
-    last = acts[-1]
-    text = last.entry.text.encode("utf-8", "surrogatepass")
-    approval = {**chain.baseline, **chain.executed}.get(chain.profile.guide.approval_slot or "")
-    return (
-        spell(chain.executed.get("ask", "")),
-        bare(item),
-        last.entry.line,
-        last.entry.time,
-        hashlib.sha256(text).hexdigest()[:16] if last.line else None,
-        None if approval is None else spell(approval),
-        chain.acts[-1] is not last,
-        _object(chain),
-    )
-
-
-def _object(chain: Chain) -> str:
-    """What tells two acts on one item apart: the party, marked with @, or where there is none, every value."""
-    name = chain.profile.guide.name_slot
-    if name:
-        return intern("@" + spell(chain.baseline.get(name, "")).casefold().partition(" ")[0])
-    approval = chain.profile.guide.approval_slot
-    return " ".join(
-        spell(chain.baseline[key]) for key in chain.execution if key in chain.baseline and key != approval
-    )
-
-
-def traces(chain: Chain, trial: bool) -> Traces:
-    digests = []
-    for hop in chain.hops:
-        proven = {
-            m.target: m.values["h"]
-            for m in hop.readbacks
-            if m.verdict and m.verdict.tiers["integrity"] == "pass"
-        }
-        digests += [spell(proven.get(issue) or digest(issue.line)) for issue in hop.issues if issue.line]
-    causes = ("unexplained", "other-message") if chain.elsewhere else ("unexplained",)
-    return Traces(
-        _act(chain),
-        _rulings(chain),
-        " ".join(digests),
-        tuple(finding.found or "" for finding in chain.findings if finding.cause in causes),
-        trial,
-        awaits_clock(chain),
-        chain.profile.guide.citation is not None,
-        tuple(
-            [
-                act.entry.extra["number"]
-                for act in chain.acts
-                if act.entry.extra and "number" in act.entry.extra
-            ]
-        ),
+        or any(f.code in _NEED_A_PERSON for f in faults)
+        or any(meaning == "wait" for _, meaning, *_ in rulings_of(chain)),
+        tuple([(f.hop, f.line, f.message + (" Put right later." if f.corrected else "")) for f in faults]),
     )

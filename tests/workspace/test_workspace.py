@@ -5,8 +5,9 @@ import pytest
 
 from inspector.protocol.clock import read_time
 from inspector.reports.audit_json import audit_json
-from inspector.workspace import auditors, cache
+from inspector.workspace import cache
 from inspector.workspace.options import Options
+from inspector.workspace.summariser import Summariser
 from inspector.workspace.workspace import Workspace
 from tests.scripted import ho, line, load, paid, rb
 
@@ -34,9 +35,11 @@ def log(tmp_path, text):
 @pytest.fixture
 def audits(monkeypatch):
     """The ids of the chains audited in this process."""
-    seen, real = [], auditors.audit_chain
+    seen, real = [], Summariser.summarise
     monkeypatch.setattr(
-        auditors, "audit_chain", lambda bundle, setting: seen.append(bundle.id) or real(bundle, setting)
+        Summariser,
+        "summarise",
+        lambda self, bundle, number: seen.append(bundle.id) or real(self, bundle, number),
     )
     return seen
 
@@ -122,8 +125,8 @@ def test_chains_can_be_opened_during_a_load_and_a_cancelled_load_leaves_no_index
 
 
 def test_a_fault_of_ours_in_one_chain_is_reported_and_spares_the_rest(tmp_path, monkeypatch):
-    real = auditors.summarise
-    monkeypatch.setattr(auditors, "summarise", lambda chain, number: real(chain, number) if number else 1 / 0)
+    real = Summariser.summarise
+    monkeypatch.setattr(Summariser, "summarise", lambda *given: real(*given) if given[-1] else 1 / 0)
     (tmp_path / "a.log").write_text("\n".join([*paid(), *paid(5, item="inv:B")]) + "\n")
     workspace = load(tmp_path)
     assert (len(workspace.summaries), [(u.line, u.whole) for u in workspace.unread]) == (1, [(1, True)])

@@ -197,7 +197,7 @@ class ProfilesScreen(Screen):
             self.draft = next(same, self.shelf.drafts[0])
         draft = self.draft
         draft.pause()
-        items = {item for summary in self.session.summaries if (item := summary.values.get("item"))}
+        items = {item for summary in self.session.summaries if (item := summary.value("item"))}
         self.checkup = checkup = check_profile(draft.text, draft.name, items)
         self.lints.show_lints(checkup.lints)
         if checkup.errors:
