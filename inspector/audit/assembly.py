@@ -12,7 +12,8 @@ from inspector.logs.messages import block_heading, is_line
 
 _ENVELOPE = re.compile(r"(?:^| )(re|from|to|item|ask|ctx|val|out|h)=([^ ]+)")
 _HANDOVER = re.compile(r" (re|from|to|item|ask|ctx)=([^ ]+)")
-_RE = re.compile(r" re=([^ ]+)")
+# A handover; or a readback, answer or report, with what it answers.
+_USUAL = re.compile(r"RW1 (?:HO|(RB|AN|DN)) ([^ =]+) (?(1)(?:[^ /][^ ]*+ )*?re=([^ ]+))")
 _FROM = re.compile(r" from=([^ ]+)")
 _TYPES = frozenset(("HO", "RB", "AQ", "AN", "ST", "DN", "UN", "FL", "CX"))
 _CLOSERS = frozenset(("DN", "UN", "FL", "CX"))
@@ -115,25 +116,22 @@ class Assembler:
             entry.scope, _Conversation()
         )
         text = entry.text
-        words = text.split(" ", 4)
         id_: str | None
         kind: str | None
         strand = None
-        if len(words) == 5 and words[0] == "RW1" and words[1] in _TYPES and "=" not in words[2]:
-            kind, id_, head = words[1], words[2], text.partition(" // ")[0]
-            if kind == "HO":
-                strand = self._handover(talk, entry, id_, dict(_HANDOVER.findall(head)[::-1]))
-            elif (
-                entry.delivered
-                and (reply := _RE.search(head))
-                and type(named := talk.ids.get(reply[1])) is Strand
-            ):
+        if usual := _USUAL.match(text):
+            kind, id_, re_ = usual.groups()
+            if kind is None:
+                slots = dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
+                strand = self._handover(talk, entry, id_, slots)
+            elif entry.delivered and type(named := talk.ids.get(re_)) is Strand:
                 # The usual reply names a message that only one chain has.
                 if kind == "RB":
                     strand, named.awaiting, named.answered = named, None, False
-                elif kind == "AN" and " val=Y " in f"{head} ":
-                    strand, named.answered, named.stopped = named, True, False
-                elif kind == "DN" and (sender := _FROM.search(head)):
+                elif kind == "AN":
+                    if " val=Y " in text.partition(" // ")[0] + " ":
+                        strand, named.answered, named.stopped = named, True, False
+                elif sender := _FROM.search(text.partition(" // ")[0]):
                     strand, named.finished, named.awaiting = named, True, None
                     named.passed_on = _agents((*named.passed_on[-_RECENT:], entry.sender or sender[1]))
         if strand is None:

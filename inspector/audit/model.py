@@ -138,6 +138,13 @@ class Chain:
         extra = message.entry.extra
         return (extra["source"], None) if extra and "source" in extra else (self.source, message.entry.line)
 
+    def discard(self) -> None:
+        """Cut its cycles, so that it is freed at once and not by the garbage collector, which costs more."""
+        for hop in self.hops:
+            hop.parent = None
+        for message in self.messages:
+            message.hop = None
+
     def flag(self, finding: Finding, message: Message, agent: str | None = None) -> Finding:
         """Place a finding at a message. Its sender is at fault unless `agent` says otherwise."""
         finding.at, (finding.source, finding.line) = message.at, self.origin(message)

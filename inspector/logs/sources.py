@@ -17,6 +17,8 @@ from typing import IO
 from inspector.limits import DOCUMENT_SIZE, MIB, LimitError, check_unpacked
 from inspector.logs.entry import Unread
 
+# The first chunk tells what kind of file this is. Small ones after it stay in the processor's cache.
+_FIRST_CHUNK, _CHUNK = 256 * 1024, 48 * 1024
 CHAIN_FILE = "chain.json"
 # What a damaged file or archive can raise while it is read.
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, KeyError)
@@ -102,13 +104,14 @@ class Source:
             return stream.read()
 
 
-def chunks(stream: IO[bytes], packed_size: int, size: int = 256 * 1024) -> Iterator[bytes]:
+def chunks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
     """The stream's content, unpacked if it is gzip."""
+    size = _FIRST_CHUNK
     first = stream.read(size)
     if not first.startswith(b"\x1f\x8b"):
         while first:
             yield first
-            first = stream.read(size)
+            first = stream.read(_CHUNK)
         return
     stream.seek(0)
     total = 0
@@ -121,7 +124,7 @@ def chunks(stream: IO[bytes], packed_size: int, size: int = 256 * 1024) -> Itera
                 check_unpacked(total, packed_size)
                 if len(pending := pending + piece) >= size:
                     yield pending
-                    pending = b""
+                    pending, size = b"", _CHUNK
         except DAMAGE:
             yield pending
             raise

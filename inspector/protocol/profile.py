@@ -47,7 +47,7 @@ class Words(dict[str, tuple[str, Value]]):
             value = raw
         else:
             raise Irregular
-        if len(self) > 20_000:
+        if len(self) > 2000:
             self.clear()
         pair = self[word] = intern(key), value
         return pair

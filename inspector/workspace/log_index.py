@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from inspector.workspace.traces import Traces
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
 _PAGE = 1000
+_TIME = attrgetter("time")
 
 
 class LogIndex:
@@ -89,6 +91,7 @@ class LogIndex:
             if not go_on():
                 return False
         if flushed:
+            self._flush(list(self._pending), auditors)
             auditors.wait()
         self._settle(self._assembler, auditors, clock_moved=True)
         if not self.reader.growable:
@@ -106,25 +109,29 @@ class LogIndex:
         self.revision += 1
 
     def _take(self, batch: list[Reading], assembler: Assembler) -> None:
-        pending, recent, place, clock = self._pending, self._recent, assembler.place, self.clock
+        if set(map(type, batch)) <= {Entry}:
+            self._place(batch, assembler)  # type: ignore[arg-type]
+            return
         for reading in batch:
-            if type(reading) is Entry:
-                number = place(reading)
-                if number in pending:
-                    pending[number].append(reading)
-                else:
-                    pending[number] = [reading]
-                    if number not in self._ids:
-                        self._ids[number] = self._namer.next(reading)
-                recent.add(number)
-                self.messages += 1
-                if reading.time is not None and (clock is None or reading.time > clock):
-                    clock = reading.time
+            if isinstance(reading, Entry):
+                self._place([reading], assembler)
             elif isinstance(reading, Context):
                 self._note(reading, assembler)
-            elif isinstance(reading, Unread):
+            else:
                 self.unread.append(reading)
-        self.clock = clock
+
+    def _place(self, entries: list[Entry], assembler: Assembler) -> None:
+        pending, numbers = self._pending, list(map(assembler.place, entries))
+        for number, entry in zip(numbers, entries, strict=True):
+            if number in pending:
+                pending[number].append(entry)
+            else:
+                pending[number] = [entry]
+                if number not in self._ids:
+                    self._ids[number] = self._namer.next(entry)
+        self._recent.update(numbers)
+        self.messages += len(entries)
+        self.clock = max({self.clock, *map(_TIME, entries)} - {None}, default=None)  # type: ignore[type-var]
 
     def _note(self, context: Context, assembler: Assembler) -> None:
         new = dict(context.facts)

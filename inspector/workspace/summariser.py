@@ -48,6 +48,8 @@ class Summariser:
         summary = particulars(chain, number, shared[0]) + shared
         if written and self._count < _MOST_PRECEDENTS and can_lead(chain):
             self._learn(chain, written, shared, traced[3:])
+        else:
+            chain.discard()
         return summary, traced
 
     def _learn(self, chain: Chain, written: Wording, shared: Row, traced: Row) -> None:

@@ -156,7 +156,6 @@ class Workspace:
             if time.monotonic() - told > 0.1:
                 told = time.monotonic()
                 if large:  # the index lives on, and a collector that kept walking it would stall the window
-                    gc.collect(1)
                     gc.freeze()
                 if progress:
                     chains = sum(len(each.summaries) for each in self._logs.values())
