@@ -3,21 +3,26 @@
 import gc
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from inspector.errors import InspectorError
 
 T = TypeVar("T")
 
+_PULSE_MS = 8
+_LONGEST_WAIT = 0.25  # seconds
+
 
 class Job:
     """What the work sees of its own running. Once cancelled, none of its callbacks is called."""
 
-    def __init__(self, report: Callable[["Job", Any], None]) -> None:
+    def __init__(self, report: Callable[["Job", Any], None], pause: Callable[[], None]) -> None:
         self._report = report
+        self._pause = pause
         self._cancelled = False
         self.ended = threading.Event()
 
@@ -27,8 +32,34 @@ class Job:
     def cancelled(self) -> bool:
         return self._cancelled
 
+    def should_stop(self) -> bool:
+        """For long work to ask often, on its own thread. It waits here while the window is busy."""
+        self._pause()
+        return self._cancelled
+
     def report(self, progress: Any) -> None:
         self._report(self, progress)
+
+
+class _Pulse(QObject):
+    """A timer that is late shows that the window is busy, and should have the interpreter to itself."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.timer = QTimer(self, interval=_PULSE_MS)
+        self.timer.timeout.connect(self._beat)
+        self._last = 0.0
+        self._came = threading.Event()
+
+    def give_way(self) -> None:
+        late = time.monotonic() - self._last - 2 * _PULSE_MS / 1000
+        if 0 < late < _LONGEST_WAIT:
+            self._came.clear()
+            self._came.wait(_LONGEST_WAIT - late)
+
+    def _beat(self) -> None:
+        self._last = time.monotonic()
+        self._came.set()
 
 
 class Jobs(QObject):
@@ -41,6 +72,7 @@ class Jobs(QObject):
         sys.setswitchinterval(0.0001)
         # Auditing a long chain makes many small objects, and each full collection walks all of Qt's as well.
         gc.set_threshold(50_000, 20, 20)
+        self._pulse = _Pulse(self)
         self._running: dict[Job, threading.Thread] = {}
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -70,10 +102,11 @@ class Jobs(QObject):
             finally:
                 job.ended.set()
 
-        job = Job(lambda job, value: self._arrived.emit((job, False, progress, value)))
+        job = Job(lambda job, value: self._arrived.emit((job, False, progress, value)), self._pulse.give_way)
         # A daemon, so that work which cannot be interrupted never keeps a closed window's process alive.
         thread = self._running[job] = threading.Thread(target=run, daemon=True)
         thread.start()
+        self._pulse.timer.start()
         return job
 
     def after_others(self, then: Callable[[], object]) -> None:
@@ -83,6 +116,7 @@ class Jobs(QObject):
 
     def shut_down(self) -> None:
         running, self._running = self._running, {}
+        self._pulse.timer.stop()
         for job in running:
             job.cancel()
         for thread in running.values():
@@ -92,6 +126,8 @@ class Jobs(QObject):
         job, last, callback, value = arrival
         if last and (thread := self._running.pop(job, None)):
             thread.join()
+        if not self._running:
+            self._pulse.timer.stop()
         if callback and not job.cancelled():
             callback(value)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,7 +27,6 @@ _RECENT = 10
 _FOLLOW_MS = 150
 _LONG_LIST = 20_000
 _TURN_MS = 60
-_GIVE_WAY_MS = 150
 _SHOW_MS = 400  # how often chains reach the screens while loading
 
 
@@ -74,8 +72,6 @@ class Session(QObject):
         self._test: Callable[[Summary], bool] | None = None
         self._job: Job | None = None
         self._stopping = False
-        self._loaders_turn = threading.Event()
-        self._loaders_turn.set()
         self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
         self._follow_timer.timeout.connect(self._refresh)
         self._show_timer = QTimer(self, singleShot=True)
@@ -232,18 +228,13 @@ class Session(QObject):
         self.workspace, self._make, self.name = workspace, make, name
         self.loading, self._stopping, self._books_wait = True, False, False
         self._job = self.jobs.start(
-            lambda job: workspace.load(job.report, partial(self._should_stop, job)),
+            lambda job: workspace.load(job.report, lambda: job.should_stop() or self._stopping),
             lambda _: self._finish(""),
             self._finish,
             self._progress,
         )
         self.opened.emit()
         self.summaries_changed.emit()
-
-    def _should_stop(self, job: Job) -> bool:
-        """Asked on the loader's thread, which also gives way here while the screens take in new chains."""
-        self._loaders_turn.wait(_GIVE_WAY_MS / 1000)
-        return job.cancelled() or self._stopping
 
     def _progress(self, progress: Progress) -> None:
         self.progressed.emit(progress)
@@ -266,16 +257,15 @@ class Session(QObject):
             work()
 
     def _take_summaries(self) -> None:
-        if self.loading:
-            self._loaders_turn.clear()
-            QTimer.singleShot(_GIVE_WAY_MS, self, self._loaders_turn.set)
         self.summaries = self.workspace.summaries if self.workspace else []
         self.matching = _passing(self._test, self.summaries)
         self.summaries_changed.emit()
 
     def _refresh(self) -> None:
         if (workspace := self.workspace) and workspace.complete and not self._job:
-            self._job = self.jobs.start(lambda _: workspace.refresh(), self._refreshed, self._lost)
+            self._job = self.jobs.start(
+                lambda job: workspace.refresh(job.should_stop), self._refreshed, self._lost
+            )
 
     def _refreshed(self, update: Update) -> None:
         self._job = None

@@ -220,7 +220,8 @@ class Window(QMainWindow):
             self.session.announce(f"Loading stopped early. {self.session.failure}", "bad")
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
-            self.session.jobs.after_others(lambda: self.screen_named("holds"))
+            make_holds = partial(self.screen_named, "holds")
+            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), 4)
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

@@ -1,7 +1,7 @@
 """Which chain each entry belongs to. This is the one sequential step, so it reads envelopes only."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -56,7 +56,8 @@ class _Stray:
 
 class _Conversation:
     def __init__(self) -> None:
-        self.ids: dict[str, Strand | deque[Strand]] = {}
+        # By their last character, since one table of a million ids would stall the window each time that it grew.
+        self.ids: dict[str, dict[str, Strand | deque[Strand]]] = defaultdict(dict)
         self.by_item: dict[str, list[Strand]] = {}
         self.handed_to: dict[str | None, deque[Strand]] = {}
         self.early: dict[str, Strand] = {}  # replies that came before the message that they name
@@ -124,7 +125,7 @@ class Assembler:
             if kind is None:
                 slots = dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
                 strand = self._handover(talk, entry, id_, slots)
-            elif entry.delivered and type(named := talk.ids.get(re_)) is Strand:
+            elif entry.delivered and type(named := talk.ids[re_[-1]].get(re_)) is Strand:
                 # The usual reply names a message that only one chain has.
                 if kind == "RB":
                     strand, named.awaiting, named.answered = named, None, False
@@ -142,9 +143,9 @@ class Assembler:
                 strand = self._reply(talk, entry, kind, slots)
         strand.count += 1
         strand.last_id = id_
-        if id_ is not None and (known := talk.ids.setdefault(id_, strand)) is not strand:
+        if id_ and (known := talk.ids[id_[-1]].setdefault(id_, strand)) is not strand:
             if isinstance(known, Strand):
-                known = talk.ids[id_] = deque([known], _RECENT)
+                known = talk.ids[id_[-1]][id_] = deque([known], _RECENT)
             known.append(strand)
         return strand.number
 
@@ -155,7 +156,7 @@ class Assembler:
     def _resolve(
         self, talk: _Conversation, re_: str | None, item: str | None, sender: str | None
     ) -> Strand | None:
-        known = talk.ids.get(re_) if re_ else None
+        known = talk.ids[re_[-1]].get(re_) if re_ else None
         if known is None or isinstance(known, Strand):
             return known
         return max(
@@ -180,7 +181,7 @@ class Assembler:
             strand.item, strand.ask, strand.first, strand.receiver = item, ask, id_, receiver
             if item and sender and (hosts := self._holdings(talk, sender)):
                 self._strays.append(_Stray(strand, sender, item, entry.line, hosts))
-            if (twin := talk.ids.get(id_ or "")) and isinstance(twin, Strand) and twin.awaiting == receiver:
+            if id_ and isinstance(twin := talk.ids[id_[-1]].get(id_), Strand) and twin.awaiting == receiver:
                 message = f"The id {id_} also names an unanswered handover of {twin.item}, so replies are ambiguous."
                 self._remarks.setdefault(strand.number, []).append(
                     (entry.line, "duplicate-id", "warning", "form", message)

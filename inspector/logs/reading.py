@@ -29,11 +29,13 @@ _BOOKS_ADVICE = "; approvals and masters are loaded as books, with --record and 
 class LogReader:
     """Reads one source in batches. A log of lines can then be asked for whatever has been added since."""
 
-    def __init__(self, source: Source, wait_for_line_end: bool = False) -> None:
+    def __init__(self, source: Source, wait_for_line_end: bool = False, until: int | None = None) -> None:
+        """With `until`, `batches` takes a log of lines to end at that byte."""
         self.source = source
         self.offset = 0  # bytes taken so far
         self.growable = False
         self.sidecars: list[Source] = []
+        self._until = until
         self._patient = wait_for_line_end
         self._decoder = LineDecoder()
         self._text = TextReader(source.name)
@@ -119,6 +121,10 @@ class LogReader:
         with self.source.open() as stream:
             for data in chunks(stream, self.source.size):
                 self.offset = stream.tell()
+                if self._until is not None and self.offset > self._until:
+                    beyond, self.offset = self.offset - self._until, self._until
+                    yield self._decoder.feed(data[:-beyond])
+                    return
                 yield self._decoder.feed(data)
 
     def _read(self) -> Iterator[list[Reading]]:

@@ -189,6 +189,7 @@ class Queue:
                 tickets.append(_ticket(summary, hold))
                 if hold.latest is None:
                     self._undecided[summary.number, summary.source] = tickets[-1]
+            chain.discard()
         return sorted(tickets, key=Ticket.urgency)
 
 

@@ -127,7 +127,9 @@ def _sha256(path: Path, _changed: int, _size: int) -> str:
 def _encoder(path: Path, encoding: str) -> "tiktoken.Encoding":
     import tiktoken
 
-    rows = map(bytes.split, path.read_bytes().splitlines())
-    ranks = {base64.b64decode(token): int(rank) for token, rank in rows}
+    with path.open("rb") as rows:
+        ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, rows)}
     pattern = _VOCABULARIES[encoding].pattern
-    return tiktoken.Encoding(encoding, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    encoder = tiktoken.Encoding(encoding, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # encoding uses tiktoken's own copy, and this one takes 25 MB
+    return encoder

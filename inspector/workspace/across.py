@@ -1,5 +1,6 @@
 """Findings that no one chain shows: an act done twice, an act against a hold elsewhere, a digest of another line."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -20,18 +21,14 @@ def outside_context(
     rulings: dict[str, list[tuple[Ruling, Place]]] = {}
     found: dict[LogIndex, dict[int, dict[str, Any]]] = {log: {} for log in logs}
     # Nearly every item is acted on once and never ruled on, and is passed over at a glance.
-    seen: set[str] = set()
-    notable = {
-        ruling[0]
-        for log in logs
-        for traces in log.traces.values()
-        if traces.rulings
-        for ruling in traces.rulings
-    }
-    for item in (traces.act[1] for log in logs for traces in log.traces.values() if traces.act):
-        (notable if item in seen else seen).add(item)
+    notable = {ruling[0] for log in logs for _, traces in log.traces.unusual() for ruling in traces.rulings}
+    items = [item for log in logs for item in log.traces.items.values()]
+    if len(set(items)) < len(items):
+        notable.update(item for item, times in Counter(items).items() if times > 1)
     for log in logs:
-        for number, traces in log.traces.items() if notable else ():
+        acted = [number for number, item in log.traces.items.items() if item in notable] if notable else []
+        for number in sorted({*acted, *dict(log.traces.unusual())}):
+            traces = log.traces[number]
             if traces.trial and not one_run:
                 continue
             if traces.act is not None and traces.act[1] in notable:
@@ -107,14 +104,12 @@ def _against_rulings(
 def _other_lines(log: LogIndex, chain_at: Callable[[LogIndex, int], Chain]) -> Iterator[tuple[int, str]]:
     """Each chain with a digest that it cannot explain, and the handover elsewhere in its log that has it."""
     wanted: dict[str, list[int]] = {}
-    for number, traces in log.traces.items():
+    for number, traces in log.traces.unusual():
         for value in traces.unexplained:
             wanted.setdefault(value, []).append(number)
     keys = wanted.keys()
     holders = (
-        [n for n, traces in log.traces.items() if not keys.isdisjoint(traces.digests.split())]
-        if wanted
-        else []
+        [n for n, digests in log.traces.digests() if not keys.isdisjoint(digests.split())] if wanted else []
     )
     for number in sorted(holders):
         for value in log.traces[number].digests.split():

@@ -2,6 +2,7 @@
 
 import gc
 import marshal
+import os
 import signal
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -26,10 +27,12 @@ _BATCH_BYTES = 300_000
 _worker: "_Auditor | None" = None
 
 
-def _start_worker(setting: Setting, render: Render | None) -> None:
+def _start_worker(setting: Setting, render: Render | None, polite: bool) -> None:
     global _worker
     _worker = _Auditor(setting, render)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    if polite and hasattr(os, "nice"):  # the window comes first
+        os.nice(10)
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
 
@@ -117,13 +120,11 @@ def _pool(setting: Setting, render: Render | None, workers: int) -> "ProcessPool
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    alone = _has_one_thread()
     try:
-        pool = ProcessPoolExecutor(
-            workers,
-            multiprocessing.get_context("fork" if _may_fork() else "spawn"),
-            _start_worker,
-            (setting, render),
-        )
+        # A forked worker need not import the engine again, but forking is safe only with one thread.
+        context = multiprocessing.get_context("fork" if alone else "spawn")
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (setting, render, not alone))
         for _ in range(workers):  # start them now, while the first lines are read
             pool.submit(int)
     except (OSError, NotImplementedError):
@@ -131,8 +132,7 @@ def _pool(setting: Setting, render: Render | None, workers: int) -> "ProcessPool
     return pool
 
 
-def _may_fork() -> bool:
-    """A forked worker need not import the engine again. Forking is safe only with one thread, so never in the window."""
+def _has_one_thread() -> bool:
     try:
         return sum(1 for _ in Path("/proc/self/task").iterdir()) == 1
     except OSError:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,11 @@ from inspector.workspace.auditors import Auditors, Job
 from inspector.workspace.sidecar_records import SidecarRecords
 from inspector.workspace.store import DamagedIndex, Store, pack
 from inspector.workspace.summary import Summary
-from inspector.workspace.traces import Traces
+from inspector.workspace.trace_table import TraceTable
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
 _PAGE = 1000
-_TIME = attrgetter("time")
+_TIME, _NUMBER = attrgetter("time"), itemgetter(0)
 
 
 class LogIndex:
@@ -31,12 +31,13 @@ class LogIndex:
         self.store = Store()
         self.reader = LogReader(source, patient)
         self.summaries: dict[int, Summary] = {}
-        self.traces: dict[int, Traces] = {}
+        self.traces = TraceTable()
         self.unread: list[Unread] = []
         self.clock: float | None = None
         self.messages = 0
         self.outside: dict[int, dict[str, Any]] = {}  # context from other chains and logs
         self.revision = 0
+        self.restored = False  # from the index, and not yet resumed
 
         self._setting = setting
         self._ids: dict[int, str] = {}
@@ -60,7 +61,7 @@ class LogIndex:
         """Acts in the tool's own log that no chain accounts for."""
         acts = self._facts.get("tool_acts", ())
         claimed = (
-            {number for traces in list(self.traces.values()) for number in traces.tool_acts} if acts else ()
+            {number for _, traces in self.traces.unusual() for number in traces.tool_acts} if acts else ()
         )
         return [
             Unread(
@@ -76,7 +77,8 @@ class LogIndex:
         ]
 
     def id_of(self, number: int) -> str | None:
-        return self._ids.get(number)
+        summary = self.summaries.get(number)
+        return summary.id if summary else self._ids.get(number)
 
     def read(self, auditors: Auditors, acts: frozenset[str], go_on: Callable[[], bool]) -> bool:
         """False if `go_on` stopped it."""
@@ -176,7 +178,7 @@ class LogIndex:
             if guests.get(host) != self._guests.get(host):
                 stale.update([host], self._guests.get(host, ()))
         if clock_moved and self._setting.as_of is None:
-            stale.update(number for number, traces in self.traces.items() if traces.awaits_clock)
+            stale.update(number for number, traces in self.traces.unusual() if traces.awaits_clock)
         alone = len(self._ids.keys() - joins.keys() - {assembler.noted}) == 1
         if alone != self._facts.get("alone", False):
             stale.update(list(self._ids)[:8])
@@ -184,7 +186,7 @@ class LogIndex:
         self._guests, self._remarks = guests, remarks
         for stray in joins:
             self.summaries.pop(stray, None)
-            self.traces.pop(stray, None)
+            self.traces.remove(stray)
         self.audit(sorted({joins.get(number, number) for number in stale}), auditors)
 
     def audit(self, numbers: list[int], auditors: Auditors) -> None:
@@ -205,7 +207,7 @@ class LogIndex:
                     *(r for n in members for r in self._remarks.get(n, ())),
                 ]
                 stored = [part for member in members for part in parts[member]]
-                yield number, self._ids[number], self.source.name, stored, context, len(members) > 1
+                yield number, self.id_of(number) or "", self.source.name, stored, context, len(members) > 1
 
     def receive(self, number: int, result: Any) -> None:
         summary, traces = result
@@ -216,10 +218,10 @@ class LogIndex:
             self.summaries.pop(number, None)
         else:
             self.summaries[number] = tuple.__new__(Summary, summary)
-            self.traces[number] = tuple.__new__(Traces, traces)
+            self.traces.put(number, traces)
         self.revision += 1
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, pause: Callable[[], object]) -> None:
         def results() -> Iterator[object]:
             unread = [(u.source, u.line, u.reason, u.whole, u.foreign) for u in self.unread]
             yield (
@@ -227,7 +229,6 @@ class LogIndex:
                 unread,
                 self.clock,
                 self.messages,
-                self._ids,
                 self._facts,
                 self._guests,
                 self._remarks,
@@ -235,24 +236,50 @@ class LogIndex:
             numbers = sorted(self.summaries)
             for start in range(0, len(numbers), _PAGE):
                 page = numbers[start : start + _PAGE]
-                yield page, [tuple(self.summaries[n]) for n in page], [tuple(self.traces[n]) for n in page]
+                yield [self.summaries[number][:] for number in page], self.traces.page(page)
+                pause()
 
         self.store.publish(results(), path)
 
     def restore(self, path: Path, pause: Callable[[], object]) -> None:
         """Raises DamagedIndex."""
         results = self.store.reopen(path)
-        heading = next(results, None)
-        if heading is None:
-            raise DamagedIndex
-        count, unread, self.clock, self.messages, self._ids, self._facts, self._guests, self._remarks = (
-            heading
-        )
+        count, unread, self.clock, self.messages, self._facts, self._guests, self._remarks = _next(results)
         self.unread = [Unread(*fields) for fields in unread]
-        for page, summaries, traces in results:
-            self.summaries.update(zip(page, map(tuple.__new__, repeat(Summary), summaries), strict=True))
-            self.traces.update(zip(page, map(tuple.__new__, repeat(Traces), traces), strict=True))
+        for _ in range(0, count, _PAGE):
+            page, traces = _next(results)
+            self.traces.take_page(traces)
+            self.summaries.update(
+                zip(map(_NUMBER, page), map(tuple.__new__, repeat(Summary), page), strict=True)
+            )
             self.revision += 1
             pause()
-        if len(self.summaries) != count:
-            raise DamagedIndex
+        self.restored = True
+
+    def resume(self, size: int, acts: frozenset[str], pause: Callable[[], object]) -> None:
+        """Let a restored log grow: its first `size` bytes are assembled again, but not audited."""
+        self.restored = False
+        reader, assembler, messages = LogReader(self.source, True, size), Assembler(acts), 0
+        for batch in reader.batches():
+            if not reader.growable:
+                break
+            for reading in batch:
+                if isinstance(reading, Entry):
+                    messages += 1
+                    if (number := assembler.place(reading)) not in self._ids:
+                        self._ids[number] = self._namer.next(reading)
+                elif isinstance(reading, Context) and reading.chain is not None:
+                    assembler.named(reading.chain)
+                elif isinstance(reading, Context) and "records" in reading.facts:
+                    self._records = SidecarRecords(reading.facts["records"], self._setting.catalog.loadable())
+            pause()
+        if reader.growable and (reader.offset, messages) == (size, self.messages):
+            self.reader, self._assembler, self._stored = reader, assembler, set(self._ids)
+        else:
+            self._ids = {}
+
+
+def _next(results: Iterator[Any]) -> Any:
+    if (result := next(results, None)) is None:
+        raise DamagedIndex
+    return result

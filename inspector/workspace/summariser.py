@@ -8,6 +8,7 @@ from inspector.audit.model import Bundle, Chain
 from inspector.audit.precedent import Picker, Precedent, Wording, can_lead, picker, wording
 from inspector.audit.setting import Setting
 from inspector.workspace.summarising import particulars, pattern, search_words
+from inspector.workspace.trace_table import Packed, packed
 from inspector.workspace.traces import act_of, traces
 
 _MOST_PRECEDENTS = 500
@@ -30,8 +31,8 @@ class Summariser:
         self._known: dict[Hashable, dict[tuple[int, ...], tuple[Picker, dict[Row, _Known]]]] = {}
         self._count = 0
 
-    def summarise(self, bundle: Bundle, number: int) -> tuple[Row, Row]:
-        """The fields of the chain's Summary, and of its Traces."""
+    def summarise(self, bundle: Bundle, number: int) -> tuple[Row, Packed]:
+        """The fields of the chain's Summary, and its Traces."""
         written = wording(bundle, self._setting)
         if written and (layouts := self._known.get(written.outline)):
             for fixed, precedents in layouts.values():
@@ -41,7 +42,7 @@ class Summariser:
                     words = search_words(known.distinct(written.words), written.tails.values())
                     return (
                         particulars(chain, number, known.pattern[0], words) + known.pattern,
-                        (act_of(chain), " ".join(digests), "trial" in bundle.context, *known.traces),
+                        packed((act_of(chain), " ".join(digests), "trial" in bundle.context, *known.traces)),
                     )
         chain = audit_chain(bundle, self._setting)
         shared, traced = pattern(chain), tuple(traces(chain, "trial" in bundle.context))
@@ -50,7 +51,7 @@ class Summariser:
             self._learn(chain, written, shared, traced[3:])
         else:
             chain.discard()
-        return summary, traced
+        return summary, packed(traced)
 
     def _learn(self, chain: Chain, written: Wording, shared: Row, traced: Row) -> None:
         layouts = self._known.setdefault(written.outline, {})

@@ -32,6 +32,7 @@ from inspector.workspace.store import DamagedIndex, unpack
 from inspector.workspace.summary import Summary
 
 _WORTH_WORKERS = 1 << 20  # bytes of log
+_WORTH_A_FILE = 16 << 20  # the entries of a smaller log stay in memory where there is no index
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,15 +220,15 @@ class Workspace:
                 log.store.use_file(index[0].scratch())
         except sqlite3.Error:
             index = None
-        if not index and source.size > 16 * _WORTH_WORKERS:
+        if not index and source.size > _WORTH_A_FILE:
             log.store.use_file(None)
         if not log.read(auditors, self._acts, lambda: go_on(log)):
             return False
         if index:
             auditors.wait()
-            sound = not any(u.whole for u in log.unread) and not any(t.cites for t in log.traces.values())
+            sound = not any(u.whole for u in log.unread) and not any(t.cites for _, t in log.traces.unusual())
             if sound and before == stamp(source) == self._watches[source.name].stamp:
-                log.save(index[1])
+                log.save(index[1], lambda: go_on(log))
         return True
 
     def _look_across(self, auditors: Auditors) -> None:
@@ -305,8 +306,8 @@ class Workspace:
                 hashes[source.name] = content_hash(source)
         return hashes
 
-    def refresh(self) -> Update:
-        """Take in what has been added, replaced or removed since the last look."""
+    def refresh(self, pause: Callable[[], object] = bool) -> Update:
+        """Take in what has been added, replaced or removed since the last look. Long work calls `pause` often."""
         update = Update()
         started = time.monotonic()
         if not self.complete or started < self._next_look:
@@ -325,7 +326,9 @@ class Workspace:
                 update.notices.append(f"{name} was moved or removed, so its chains are no longer shown.")
                 del logs[name], self._watches[name]
             for source in changed:
-                logs[source.name] = self._follow(source, logs.get(source.name), auditors, update.notices)
+                known = logs.get(source.name)
+                if known is None or not self._grow(source, known, auditors, update.notices, pause):
+                    logs[source.name] = self._read_afresh(source, pause)
             if changed or update.notices:
                 auditors.wait()
                 before, self._logs = self._logs, {name: logs[name] for name in sources}
@@ -334,21 +337,48 @@ class Workspace:
                         log.store.close()
                 self._look_across(auditors)
                 update.changed = True
+            elif logs:  # the log that was written last is the likeliest to grow, so it is made ready
+                self._resume(max(logs, key=lambda name: (self._watches[name].stamp or (0, 0, 0))[2]), pause)
         return update
 
-    def _follow(
-        self, source: Source, log: LogIndex | None, auditors: Auditors, notices: list[str]
-    ) -> LogIndex:
-        old, new = self._watches.get(source.name), Watch(source)
-        self._watches[source.name] = new
-        if old and (notice := old.break_before(new)):
+    def _resume(self, name: str, pause: Callable[[], object]) -> None:
+        if self._logs[name].restored and (indexed := self._watches[name].stamp):
+            self._logs[name].resume(indexed[0], self._acts, pause)
+
+    def _grow(
+        self,
+        source: Source,
+        log: LogIndex,
+        auditors: Auditors,
+        notices: list[str],
+        pause: Callable[[], object],
+    ) -> bool:
+        """False if more has happened to the log than appending, so that it must be read afresh."""
+        old, new = self._watches[source.name], Watch(source)
+        if notice := old.break_before(new):
             notices.append(notice)
-        elif old and log and log.can_grow and old.sidecars == new.sidecars:
-            with suppress(InspectorError, DamagedIndex, *DAMAGE):
-                log.grow(auditors)
-                return log
+        elif old.sidecars == new.sidecars:
+            self._resume(source.name, pause)
+            if log.can_grow:
+                self._watches[source.name] = new
+                with suppress(InspectorError, DamagedIndex, *DAMAGE):
+                    log.grow(auditors)
+                    return True
+        return False
+
+    def _read_afresh(self, source: Source, pause: Callable[[], object]) -> LogIndex:
+        self._watches[source.name] = Watch(source)
         log = LogIndex(source, self.setting, patient=True)
-        log.read(auditors, self._acts, lambda: True)
+        if source.size > _WORTH_A_FILE:
+            log.store.use_file(None)
+
+        def go_on() -> bool:
+            pause()
+            return True
+
+        with closing(Auditors(self.setting, self._workers(source.size))) as auditors:
+            log.read(auditors, self._acts, go_on)
+            auditors.wait()
         return log
 
 

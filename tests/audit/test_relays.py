@@ -193,6 +193,13 @@ def test_a_line_cut_off_at_the_end_of_the_log_is_no_wrong_act(tmp_path):
     assert (codes(chain), chain.execution["apref"], chain.outcome) == (["cut-off"], "unverified", "done")
 
 
+def test_a_doubled_space_before_an_id_does_not_lose_the_replies_to_it():
+    first, second = paid(), paid(5, item="inv:B")
+    first[1] = first[1].replace("RB ", "RB  ")
+    chains = audit([*first[:2], *second[:2], *first[2:], *second[2:]])
+    assert [(len(chain.messages), faults(chain)) for chain in chains] == [(4, []), (4, [])]
+
+
 def test_a_deployment_gets_the_same_audit_from_its_own_profile():
     slots = {"item": "svc:api", "p": "deploy", "env": "PROD", "ver": "v2"}
     first = line("HO", "release-1", "operator", ask="DEPLOY", rb="exec", **slots)

@@ -4,6 +4,7 @@ import os
 import statistics
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 FILTERS = [
@@ -33,7 +34,17 @@ class Bench:
         self.ready = time.time()
         self.screen = self.window.screens["chains"]
         self.beats = []
-        self.timer = QTimer(interval=5, timeout=lambda: self.beats.append(time.perf_counter()))
+        self.timer = QTimer(interval=5, timeout=self.beat)
+        self.libraries = []
+
+    def beat(self):
+        self.beats.append(time.perf_counter())
+        self.libraries.append(libraries())
+
+    def settle(self):
+        from ui.launch import settle
+
+        settle(self.window)
 
     def until(self, condition):
         from PySide6.QtCore import QEventLoop, QTimer
@@ -45,25 +56,45 @@ class Bench:
 
     def ms(self, action, *arguments):
         """An action, and the painting that follows it."""
+        from PySide6.QtCore import QEvent
+
         started = time.perf_counter()
         action(*arguments)
         self.app.processEvents()
+        self.app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         return (time.perf_counter() - started) * 1000
 
     def open(self, log):
         """Seconds to the first chain on screen, and to the end of the load."""
+        session, started = self.session, time.perf_counter()
+        self.beat()
         self.timer.start()
-        self.session.open([log])
-        first = self.until(lambda: self.screen.focus.chain is not None)
+        session.open([log])
+        self.until(lambda: self.screen.focus.chain is not None)
         self.app.processEvents()
-        whole = first + (self.until(lambda: not self.session.loading) if self.session.loading else 0)
-        self.until(lambda: not self.session.jobs.busy)
-        self.timer.stop()
+        first = time.perf_counter() - started
+        self.until(
+            lambda: not session.loading and len(self.screen.chains.summaries) == len(session.summaries)
+        )
+        self.app.processEvents()
+        whole = time.perf_counter() - started
+        self.settle()
         return first, whole
 
     def stalls(self):
-        gaps = sorted((b - a) * 1000 for a, b in zip(self.beats, self.beats[1:], strict=False))
-        return f"longest stall {gaps[-1]:.0f} ms, {sum(gap > 100 for gap in gaps)} over 100 ms"
+        """The longest gaps between beats since this was last asked."""
+        gaps = {True: [0], False: [0]}
+        for (start, end), (before, after) in zip(pairwise(self.beats), pairwise(self.libraries), strict=True):
+            gaps[before == after and not after[-1]].append((end - start) * 1000)
+        self.beats, self.libraries = [], []
+        return f"longest stall {max(gaps[True]):.0f} ms; during a first import {max(gaps[False]):.0f} ms"
+
+
+def libraries():
+    """What has been imported, and whether tiktoken's vocabulary is being built."""
+    tokens = sys.modules.get("inspector.workbench.tokens")
+    built = tokens and tokens._encoder.cache_info()
+    return len(sys.modules), built and built.currsize, built and built.misses > built.currsize
 
 
 def start(bench, _):
@@ -79,7 +110,12 @@ def reopen(bench, log):
     from ui.chains.order import ORDERS
 
     first, whole = bench.open(log)
-    print(f"window, reopened: first chains {first:.2f} s, all {whole:.2f} s")
+    print(f"window, reopened: first chains {first:.2f} s, all {whole:.2f} s; {bench.stalls()}")
+    for name in ("holds", "overview", "compose", "profiles", "chains"):
+        bench.beat()
+        bench.window.show_screen(name)
+        bench.settle()
+        print(f"going to {name}: {bench.stalls()}")
     filters = {text: bench.ms(bench.session.set_filter, text) for text in [*FILTERS, ""]}
     sorts = {order: bench.ms(bench.screen.order.setCurrentText, order) for order in reversed(ORDERS)}
     picks = [bench.ms(bench.screen.chains.selectRow, row) for row in range(1, 100_000, 2500)]
@@ -100,6 +136,7 @@ def follow(bench, log):
     bench.open(growing)
     counts = []
     bench.session.hold_count_changed.connect(counts.append)
+    bench.stalls()
     bench.session.follow(True)
     waits = []
     for number in range(3):
@@ -108,7 +145,9 @@ def follow(bench, log):
         with growing.open("a") as stream:
             stream.write(f"{handover}\n{rb(handover, f'payer-{number}', amt='1.00')}\n")
         waits.append(bench.until(lambda: counts))
-    print(f"following 100,000 chains: a new hold is in the queue after {max(waits):.2f} s at most")
+    print(
+        f"following 100,000 chains: a new hold is in the queue after {max(waits):.2f} s at most; {bench.stalls()}"
+    )
 
 
 def long(bench, folder):

@@ -1,5 +1,6 @@
 """A precedent may spare work, and may never change a result."""
 
+import marshal
 import re
 from random import Random
 
@@ -38,14 +39,19 @@ def bundle(name, lines, **context):
     return Bundle(name, "a.log", entries, context)
 
 
+def plainly(summarising, chain):
+    fields, (item, traces, unusual) = summarising.summarise(chain, 0)
+    return fields, (item, marshal.loads(traces), unusual)
+
+
 def in_turn(bundles, audits, books=None):
     """The summaries, and the ids of those that followed a precedent. Each must be as it is with none."""
     setting = Setting(Catalog(), books=books or Books())
-    alone = [Summariser(setting).summarise(each, 0) for each in bundles]
+    alone = [plainly(Summariser(setting), each) for each in bundles]
     audits.clear()
     shared = Summariser(setting)
     for each, expected in zip(bundles, alone, strict=True):
-        assert shared.summarise(each, 0) == expected, "\n".join(entry.text for entry in each.entries)
+        assert plainly(shared, each) == expected, "\n".join(entry.text for entry in each.entries)
     return [Summary(*fields) for fields, _ in alone], [b.id for b in bundles if b.id not in audits]
 
 

@@ -152,6 +152,29 @@ def test_following_waits_for_half_a_line_and_audits_only_what_changed(log, audit
         assert workspace.summaries == load(log, jobs=1, cache=False).summaries
 
 
+def test_a_log_that_came_from_the_index_is_followed_without_auditing_it_again(log, audits):
+    log.with_suffix(".record.json").write_text(json.dumps([{"item": f"N-{n}"} for n in range(-1, 30)]))
+    load(log, jobs=1).close()
+    late, fresh = paid(5, item="inv:N-2", amt="3.00")[3], paid(9001, item="inv:N--1")
+    with load(log, jobs=1) as workspace:
+        audits.clear()
+        append(log, "\n".join([late.replace("payer-6", "payer-9000"), *fresh]) + "\n")
+        assert workspace.refresh().changed
+        assert len(set(audits)) == 2
+        assert "double-act" in [finding[0] for finding in workspace.summaries[2].findings]
+        assert workspace.summaries == load(log, jobs=1, cache=False).summaries
+
+
+def test_an_indexed_log_that_ended_in_half_a_line_or_was_rewritten_is_read_afresh(log, text):
+    for before, after in ((text[:-30], text), (text, text.replace("amt=1.00", "amt=2.00", 1) + ho() + "\n")):
+        log.write_text(before)
+        load(log, jobs=1).close()
+        with load(log, jobs=1) as workspace:
+            log.write_text(after)
+            workspace.refresh()
+            assert workspace.summaries == load(log, jobs=1, cache=False).summaries
+
+
 def test_a_guess_is_withdrawn_when_a_later_line_disproves_it(tmp_path):
     first = ho(to="desk")
     (log := tmp_path / "a.log").write_text(

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QGridLayout, QLayout
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
 
 from inspector.audit.captions import ROLE_NAMES, TIER_SIGNS, readback_of, readback_remark
 from inspector.audit.marks import gravest_first, line_changes, message_marks, qualifiers, sign, value_spans
@@ -59,7 +59,7 @@ class Detail(Pane):
         focus.chain_changed.connect(self._read_notes)
         focus.moved.connect(self._fill)
         session.ledger_changed.connect(self._refresh_notes)
-        session.loaded.connect(self._refresh_notes)
+        session.loaded.connect(self._refresh_notes_soon)
         session.theme_changed.connect(self._fill)
 
     def findings(self) -> list[Finding]:
@@ -81,6 +81,9 @@ class Detail(Pane):
         self._noted = True
         if (chain := self._focus.chain) and annotate_finding(self._session, chain, finding, self):
             self._refresh_notes()
+
+    def _refresh_notes_soon(self) -> None:
+        self._session.when_free(self, self._refresh_notes, 5)
 
     def _refresh_notes(self) -> None:
         before = self._notes
@@ -120,7 +123,9 @@ class Detail(Pane):
         self.route.setToolTip(tooltip(chain.source))
         self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
         self.raw.show_text(entry.text, message_marks(chain, message, self._focus.slot))
-        self._rest.addLayout(column(*self._parts(chain, message), spacing=6))
+        rest = QWidget()  # shown as one, since showing each part would lay the pane out again
+        rest.setLayout(column(*self._parts(chain, message), spacing=6))
+        self._rest.addWidget(rest)
         self._area.verticalScrollBar().setValue(0)
 
     def _parts(self, chain: Chain, message: Message) -> Iterator[Part]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QStackedLayout, QStackedWidget, QWidget
 
 from inspector.audit.model import Chain
@@ -149,9 +150,15 @@ class ChainsScreen(Screen):
         if not self._stale:
             self._show(None)
             self._chosen = False
+        QTimer.singleShot(0, self, self._prepare)
+
+    def _prepare(self) -> None:
+        """Styling the panes takes a moment, which is best spent while the first chains are awaited."""
+        self.story.ensurePolished()
+        self.detail.ensurePolished()
 
     def _summaries_arrived(self) -> None:
-        self.session.when_free(self, self._summaries_changed, 1)
+        self.session.when_free(self, self._summaries_changed, 0)
 
     def _summaries_changed(self) -> None:
         session = self.session

@@ -101,6 +101,7 @@ class Story(Pane):
         self._split.splitterMoved.connect(self._note_drag)
         self.tabs.currentChanged.connect(self._plot_sizes)
         focus.chain_changed.connect(self._fill)
+        session.loaded.connect(self._measure_soon)
         session.theme_changed.connect(self._plot_sizes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -140,13 +141,25 @@ class Story(Pane):
         self._share_height()
 
     def _measure(self, chain: Chain) -> None:
-        """The first count loads a vocabulary, and a long chain has much to count, so those go to a job."""
+        """The first count loads a vocabulary, and a long chain has much to count, so those go to a job.
+
+        A vocabulary takes 80 MB and holds the interpreter while it is built, so it waits for the logs to load.
+        """
+        if self._counting:
+            self._counting.cancel()
         if self._counted_before and len(chain.hops) <= _FEW_HOPS:
             self._show_sizes(hop_sizes(chain, count_tokens))
             return
         self._show_sizes(sizes := hop_sizes(chain))
-        if not sizes.recorded:
+        if not sizes.recorded and not self._session.loading:
             self._counting = self._session.jobs.start(lambda _: hop_sizes(chain, count_tokens), self._counted)
+
+    def _measure_soon(self) -> None:
+        self._session.when_free(self, self._measure_now, 6)
+
+    def _measure_now(self) -> None:
+        if self._focus.chain and not self._counted_before:
+            self._measure(self._focus.chain)
 
     def _counted(self, sizes: Sizes) -> None:
         self._counted_before = sizes.unit == "tokens"

@@ -169,7 +169,7 @@ class HoldsScreen(Screen):
             from inspector.signoff.queue import Queue, totals_sentences
 
             queue = Queue(workspace, history or History(), previous)
-            tickets = queue.tickets(cancelled=job.cancelled)
+            tickets = queue.tickets(cancelled=job.should_stop)
             return queue, tickets, totals_sentences(tickets)
 
         self._job = self.session.jobs.start(build, self._built, self._not_built)

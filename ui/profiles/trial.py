@@ -53,7 +53,7 @@ class TrialPage(Page):
             self._clear("Reading the open logs under this profile…")
             original = self.stands_for
             self.start(
-                lambda job: try_profile(profile, workspace.chains(summaries), original, job.cancelled),
+                lambda job: try_profile(profile, workspace.chains(summaries), original, job.should_stop),
                 self._show,
             )
 
