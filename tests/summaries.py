@@ -11,4 +11,5 @@ _PLAIN = Summary(
 
 
 def summary(id="plain", values=None, **fields):
-    return _PLAIN._replace(id=id, slots=joined_slots(values or {}), **fields)
+    made = _PLAIN._replace(id=id, slots=joined_slots(values or {}), **fields)
+    return made._replace(words=f"{made.words}\n{made.title}\n{id}".casefold())

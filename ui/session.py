@@ -27,7 +27,7 @@ _RECENT = 10
 _FOLLOW_MS = 150
 _LONG_LIST = 20_000
 _TURN_MS = 60
-_SHOW_MS = 400  # how often chains reach the screens while loading
+_SHOW_MS = 750  # how often chains reach the screens while loading
 
 
 class Session(QObject):

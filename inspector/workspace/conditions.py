@@ -11,7 +11,7 @@ from inspector.errors import InspectorError
 from inspector.protocol.characters import visible
 from inspector.protocol.finding import Span
 from inspector.workspace.comparison import ORDERS, alternatives, likeness, ordering, read_period, within
-from inspector.workspace.summary import Summary
+from inspector.workspace.summary import Summary, slot_finder
 
 Test = Callable[[Any], bool]  # of a Summary, or inside finding(…) of one of its findings
 
@@ -115,8 +115,8 @@ def chain_condition(term: Term) -> Test:
         return lambda chain: sources[chain.source]
     test = _name_test(term, choices(field))
     if field == "has":
-        name, fetch = holdings(term.value)
-        return lambda chain: bool(fetch(chain, name))
+        _, fetch = holdings(term.value)
+        return lambda chain: bool(fetch(chain))
     named = _Verdicts(test)
     fits, form, value = named.__getitem__, named["form"], named["value"]
     conditions: dict[str, Test] = {
@@ -137,13 +137,14 @@ def chain_condition(term: Term) -> Test:
     return conditions[field]
 
 
-def holdings(field: str) -> tuple[str, Callable[[Summary, str], str | None]]:
+def holdings(field: str) -> tuple[str, Callable[[Summary], str | None]]:
     """A tag's or slot's name, and how to fetch it. `tag.` and `slot.` say which, where names collide."""
     if field.startswith("tag."):
-        return field[4:], lambda chain, name: chain.tags.get(name)
+        return (name := field[4:]), lambda chain: chain.tags.get(name)
     if field.startswith("slot."):
-        return field[5:], Summary.value
-    return field, lambda chain, name: chain.tags.get(name) or chain.value(name)
+        return (name := field[5:]), lambda chain: chain.value(name)
+    find = slot_finder(field)
+    return field, lambda chain: chain.tags.get(field) or (found[1] if (found := find(chain.slots)) else None)
 
 
 class _Verdicts(dict[str | None, bool]):
@@ -159,9 +160,7 @@ class _Verdicts(dict[str | None, bool]):
 
 def _mentions(text: str) -> Test:
     wanted = text.casefold()
-    return lambda chain: (
-        wanted in chain.words or wanted in chain.title.casefold() or wanted in chain.id.casefold()
-    )
+    return lambda chain: wanted in chain.words
 
 
 def _name_test(term: Term, known: Sequence[str] = ()) -> Callable[[str], bool]:
@@ -197,20 +196,20 @@ def _tag_or_slot(term: Term) -> Test:
         if (ordered := ordering(term.sign, term.value)) is None:
             reason = f"'{term.value}' is neither a number nor a date such as 2026-10-02."
             raise FilterError(reason, term.value_span)
-        return lambda chain: (held := fetch(chain, name)) is not None and ordered(held)
+        return lambda chain: (held := fetch(chain)) is not None and ordered(held)
     test = _name_test(term)
     if name != term.field:
-        return lambda chain: (held := fetch(chain, name)) is not None and test(held)
+        return lambda chain: (held := fetch(chain)) is not None and test(held)
     # What is pasted from a line, such as inv:A-17 or val=HOLD, looks like a field and is meant as a word.
     pasted = f"{name}{term.sign}{term.value}".casefold()
-    return lambda chain: pasted in chain.words if (held := fetch(chain, name)) is None else test(held)
+    return lambda chain: pasted in chain.words if (held := fetch(chain)) is None else test(held)
 
 
 def require_field(term: Term, chains: Sequence[Summary]) -> None:
     """Refuse a field that no chain has: a misspelt one would otherwise pass for "nothing found"."""
     name, fetch = holdings(term.field)
     pasted = f"{name}{term.sign}".casefold()
-    if any(fetch(chain, name) is not None for chain in chains) or any(pasted in c.words for c in chains):
+    if any(fetch(chain) is not None for chain in chains) or any(pasted in c.words for c in chains):
         return
     hint = advice(name, [*FIELDS, *held_names(chains)])
     raise FilterError(f"no chain has a tag or slot named '{name}'. {hint}", term.field_span)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from pathlib import Path
@@ -21,7 +22,7 @@ from inspector.workspace.summary import Summary
 from inspector.workspace.trace_table import TraceTable
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
-_PAGE = 1000
+_PAGE = 250  # chains
 _TIME, _NUMBER = attrgetter("time"), itemgetter(0)
 
 
@@ -243,17 +244,19 @@ class LogIndex:
 
     def restore(self, path: Path, pause: Callable[[], object]) -> None:
         """Raises DamagedIndex."""
-        results = self.store.reopen(path)
-        count, unread, self.clock, self.messages, self._facts, self._guests, self._remarks = _next(results)
-        self.unread = [Unread(*fields) for fields in unread]
-        for _ in range(0, count, _PAGE):
-            page, traces = _next(results)
-            self.traces.take_page(traces)
-            self.summaries.update(
-                zip(map(_NUMBER, page), map(tuple.__new__, repeat(Summary), page), strict=True)
+        with closing(self.store.reopen(path)) as results:
+            count, unread, self.clock, self.messages, self._facts, self._guests, self._remarks = _next(
+                results
             )
-            self.revision += 1
-            pause()
+            self.unread = [Unread(*fields) for fields in unread]
+            for _ in range(0, count, _PAGE):
+                page, traces = _next(results)
+                self.traces.take_page(traces)
+                self.summaries.update(
+                    zip(map(_NUMBER, page), map(tuple.__new__, repeat(Summary), page), strict=True)
+                )
+                self.revision += 1
+                pause()
         self.restored = True
 
     def resume(self, size: int, acts: frozenset[str], pause: Callable[[], object]) -> None:

@@ -100,8 +100,8 @@ def _values(field: str, summaries: Sequence[Summary]) -> Sequence[str]:
     elif field == "has":
         found = held_names(summaries)
     else:
-        name, fetch = holdings("tag.day" if field == "date" else field)
-        found = (fetch(chain, name) for chain in chains)
+        _, fetch = holdings("tag.day" if field == "date" else field)
+        found = (fetch(chain) for chain in chains)
     return sorted({value for value in found if value})
 
 

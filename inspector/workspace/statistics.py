@@ -139,8 +139,8 @@ def overview(summaries: Sequence[Summary], by: str = "form") -> Overview:
 
 
 def require_grouping(summaries: Sequence[Summary], by: str) -> None:
-    name, fetch = holdings(by)
-    if by not in _OWN_GROUPINGS and not any(fetch(chain, name) for chain in summaries):
+    _, fetch = holdings(by)
+    if by not in _OWN_GROUPINGS and not any(fetch(chain) for chain in summaries):
         hint = advice(by, groupings(summaries))
         raise InspectorError(visible(f"No chain has a tag or slot named '{by}' to group by. {hint}"))
 
@@ -166,13 +166,13 @@ def compare(summaries: Sequence[Summary], by: str, first: str, second: str, outc
 
 def _members(summaries: Sequence[Summary], by: str) -> dict[str | None, list[Summary]]:
     members: dict[str | None, list[Summary]] = defaultdict(list)
-    name, fetch = holdings(_field(summaries, by))
+    _, fetch = holdings(_field(summaries, by))
     for chain in summaries:
         if by == "agent":
             for agent in set(chain.agents) or (None,):
                 members[agent].append(chain)
         else:
-            members[getattr(chain, by) if by in _OWN_GROUPINGS else fetch(chain, name) or None].append(chain)
+            members[getattr(chain, by) if by in _OWN_GROUPINGS else fetch(chain) or None].append(chain)
     return {key: members[key] for key in sorted(members, key=lambda key: (key is None, key))}
 
 

@@ -4,9 +4,9 @@ import marshal
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import count, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,15 @@ def _checked(rows: Iterable[tuple[Any, Any]]) -> Iterator[bytes]:
         yield data
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise DamagedIndex from error
+
+
 class Store:
     def __init__(self) -> None:
         self._memory: dict[int, list[bytes]] = {}
@@ -83,17 +92,15 @@ class Store:
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection | None]:
         """A finished file is opened for each read, since a year of logs would use up the file handles."""
-        try:
-            with self._lock:
-                if self._writing is not None or self._path is None:
-                    yield self._writing
-                else:
-                    with closing(
-                        sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=ro", uri=True)
-                    ) as connection:
-                        yield connection
-        except sqlite3.Error as error:
-            raise DamagedIndex from error
+        with self._lock:
+            if self._writing is None and self._path is not None:
+                with _opened(self._path) as connection:
+                    yield connection
+                return
+            try:
+                yield self._writing
+            except sqlite3.Error as error:
+                raise DamagedIndex from error
 
     def parts(self, numbers: Iterable[int]) -> dict[int, list[bytes]]:
         query = "SELECT data, crc FROM parts WHERE number = ? ORDER BY rowid"
@@ -119,18 +126,13 @@ class Store:
             self._writing = None
             self._path = self._path.replace(path)
 
-    def reopen(self, path: Path) -> Iterator[Any]:
+    def reopen(self, path: Path) -> Generator[Any, None, None]:
         """The results that were published with a file."""
         self._path = path
-        for row in count(1):  # one at a time, so that chains can be opened in between
-            with self._reading() as connection:
-                assert connection is not None
-                found = list(
-                    _checked(connection.execute("SELECT data, crc FROM results WHERE rowid = ?", (row,)))
-                )
-            if not found:
-                return
-            yield marshal.loads(found[0])
+        with _opened(path) as connection:
+            yield from map(
+                marshal.loads, _checked(connection.execute("SELECT data, crc FROM results ORDER BY rowid"))
+            )
 
     def discard(self) -> None:
         self.close()

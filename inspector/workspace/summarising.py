@@ -37,13 +37,13 @@ def particulars(chain: Chain, number: int, standing: str, words: str | None = No
         number,
         chain.source,
         chain.id,
-        sentences.title(chain),
+        title := sentences.title(chain),
         sentences.headline(chain, standing),
         time,
         joined_slots(chain.baseline),
         _tags(chain.messages[0].form == "prose", ask, day, tuple(chain.tags.items())),
         _sizes(chain),
-        _words(chain) if words is None else words,
+        f"{words or _words(chain)}\n{title}\n{chain.id}".casefold(),
     )
 
 
@@ -82,7 +82,7 @@ def _words(chain: Chain) -> str:
 
 
 def search_words(distinct: Iterable[str], tails: Iterable[str]) -> str:
-    return " ".join([*distinct, *dict.fromkeys(tails)]).casefold()
+    return " ".join([*distinct, *dict.fromkeys(tails)])
 
 
 def pattern(chain: Chain) -> tuple[Any, ...]:

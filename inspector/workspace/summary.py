@@ -1,6 +1,8 @@
 """The little that lists, filters and statistics need to know of a chain."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.audit.model import Outcome
@@ -20,7 +22,7 @@ class Summary(NamedTuple):
     tags: dict[str, str]  # the log's own, plus form (lines or prose), act and day
     # (characters, recorded tokens or None) of each hop's handover, then (messages, characters) of its traffic
     hops: tuple[tuple[int, int | None, int, int], ...]
-    words: str  # every distinct word and tail, case-folded, for search
+    words: str  # every distinct word and tail, the title and the id, case-folded, for search
     standing: str  # the outcome in words, such as "As approved"
     tone: str  # good, bad, warn, info or plain: how to colour the standing
     fault: str  # its first fault in a few words, or how it went
@@ -41,11 +43,18 @@ class Summary(NamedTuple):
 
     def value(self, key: str) -> str | None:
         """A slot of the baseline, spelled as on a line."""
-        return self.slots.partition(f"\n{key}=")[2].partition("\n")[0] or None
+        found = slot_finder(key)(self.slots)
+        return found[1] if found else None
 
     @property
     def values(self) -> dict[str, str]:
         return dict(pair.split("=", 1) for pair in self.slots.split("\n")[1:])
+
+
+@lru_cache(maxsize=256)
+def slot_finder(key: str) -> Callable[[str], re.Match[str] | None]:
+    """A search of `Summary.slots`, whose first group is the value."""
+    return re.compile(f"\n{re.escape(key)}=(.+)").search
 
 
 def joined_slots(values: Mapping[str, Value]) -> str:
