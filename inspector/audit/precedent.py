@@ -18,7 +18,6 @@ from inspector.audit.setting import Setting
 from inspector.protocol.cautions import cautions, is_plain
 from inspector.protocol.line import Line
 from inspector.protocol.parser import is_regular_tail
-from inspector.protocol.profile import Irregular
 from inspector.protocol.twin import ID, TAIL, digest_varying, encode_value
 from inspector.protocol.values import Value
 
@@ -162,7 +161,8 @@ class Precedent:
     def __init__(self, chain: Chain, setting: Setting) -> None:
         self.chain = chain
         self._books = setting.books
-        self._keys = keys = _free_slots(chain)
+        keys = _free_slots(chain)
+        self._decoders = [(key, chain.profile.decoders.get(key)) for key in keys]
         self._lines = lines = [message.line for message in chain.messages if message.line]
         self.layout = Layout(lines, keys)
         self._standing = self._verified()
@@ -194,15 +194,8 @@ class Precedent:
 
         Until the next call, `chain` then has its id, tags, entries, baseline and executed values.
         """
-        words, profile = written.words, self.chain.profile
-        pairs = self.layout.pairs(words)
-        if not (self.layout.fits(words) and "".join(pairs).isascii()):
-            return None
-        try:
-            values = dict(map(profile.words.__getitem__, pairs))
-        except Irregular:
-            return None
-        if list(values) != self._keys or not all(is_regular_tail(t, profile) for t in written.tails.values()):
+        values = self._values(written.words) if self.layout.fits(written.words) else None
+        if values is None or not all(is_regular_tail(t, self.chain.profile) for t in written.tails.values()):
             return None
         digests = self._digests(written, values)
         if digests is None or self._draws_caution(bundle, written, values):
@@ -214,6 +207,17 @@ class Precedent:
         _overwrite(chain.baseline, values)
         _overwrite(chain.executed, values)
         return digests if not written.booked or self._fits_books(bundle, values) else None
+
+    def _values(self, words: list[str]) -> dict[str, Value] | None:
+        pairs, values = self.layout.pairs(words), {}
+        if not ((spelling := "".join(pairs)).isascii() and spelling.isprintable()):
+            return None
+        for pair, (key, decode) in zip(pairs, self._decoders, strict=True):
+            written, _, raw = pair.partition("=")
+            values[key], fault = decode(raw) if decode else (raw, None)
+            if fault or written != key or not raw:
+                return None
+        return values
 
     def _digests(self, written: Wording, values: dict[str, Value]) -> list[str] | None:
         words, digests = written.words, []

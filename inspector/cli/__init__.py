@@ -1,5 +1,6 @@
 """The `handover` command: arguments and printing only. Each verb imports the engine when it runs."""
 
+import gc
 import io
 import sys
 
@@ -25,6 +26,7 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a load makes millions of small objects, and hardly a cycle
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

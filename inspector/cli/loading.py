@@ -1,6 +1,5 @@
 """The options that every verb which opens logs shares, and the opening itself."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -63,7 +62,6 @@ def open_logs(paths: list[Path], given: dict[str, Any]) -> "Workspace":
         jobs=given.get("jobs"),
         cache=not given.get("no_cache"),
     )
-    gc.set_threshold(50_000)  # a load makes millions of small objects, and hardly a cycle
     workspace = Workspace(paths, options)
     shown = sys.stderr.isatty()
     workspace.load(_show_progress if shown else None)

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from inspector.errors import InspectorError
 
-_LATEST = 253402214400  # the last day that `datetime` can show
+_NAIVE_EPOCH, _EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
+_LATEST = 253402214400.0  # the last day that `datetime` can show
 _DECIMAL = re.compile(r"\d{9,19}(\.\d+)?", re.ASCII)
 _ZONE = re.compile(r"(?<=\d) ?([A-Z]{3,5}|[+-]\d\d:?\d\d)$")
 # Names with more than one meaning, such as CST and IST, are left out: such a time sets no clock.
@@ -18,10 +19,10 @@ _ZONES = {
 def read_iso_time(text: str) -> float | None:
     try:
         moment = datetime.fromisoformat(text)
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        seconds = (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)).total_seconds()
     except (ValueError, OverflowError):
         return None
-    return seconds if 0 <= seconds < _LATEST else None
+    return seconds if 0.0 <= seconds < _LATEST else None
 
 
 def read_time(value: object) -> float | None:

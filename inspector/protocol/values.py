@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from inspector.protocol.characters import describe
 
@@ -35,6 +36,7 @@ def _digits(raw: str) -> Fault | None:
     return "character", f"has the digit {describe(odd)}; only 0 to 9 are allowed"
 
 
+@lru_cache(maxsize=4096)
 def _calendar(raw: str) -> Fault | None:
     try:
         date(int(raw[:4]), int(raw[4:6]), int(raw[6:8]))
@@ -49,7 +51,7 @@ def _shaped(shape: re.Pattern[str], advice: str, dated: bool = False) -> Decoder
     def decode(raw: str) -> tuple[Value, Fault | None]:
         if not shape.fullmatch(raw):
             return raw, ("value", advice)
-        return raw, _digits(raw) or (_calendar(raw) if dated else None)
+        return raw, _digits(raw) if not raw.isascii() else _calendar(raw) if dated else None
 
     return decode
 
@@ -152,11 +154,14 @@ def same_value(slot_type: str, one: Value, other: Value) -> bool:
 
 def readable(slot_type: str, value: Value) -> str:
     """A value as a person would write it: 5,400.00 and 2 Oct 2026."""
-    if isinstance(value, bool):
+    if type(value) is bool:
         return "yes" if value else "no"
-    text = spell(value)
-    if slot_type == "token":
-        return text
+    text = value if type(value) is str else spell(value)
+    return _written_out(slot_type, text) if slot_type in ("money", "date", "time") else text
+
+
+@lru_cache(maxsize=256)
+def _written_out(slot_type: str, text: str) -> str:
     if slot_type == "money" and _DECIMAL.fullmatch(text):
         return f"{Decimal(text):,f}"
     shape = _DATE if slot_type == "date" else _TIME if slot_type == "time" else None

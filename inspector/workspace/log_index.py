@@ -3,8 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from itertools import repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +15,13 @@ from inspector.logs.reading import LogReader
 from inspector.logs.sources import Source
 from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
+from inspector.workspace.results import Results
 from inspector.workspace.sidecar_records import SidecarRecords
 from inspector.workspace.store import DamagedIndex, Store, pack
-from inspector.workspace.summary import Summary
-from inspector.workspace.trace_table import TraceTable
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
-_PAGE = 250  # chains
-_TIME, _NUMBER = attrgetter("time"), itemgetter(0)
+_AT_ONCE = 500  # chains fetched from the store
+_TIME = attrgetter("time")
 
 
 class LogIndex:
@@ -31,13 +29,12 @@ class LogIndex:
         self.source = source
         self.store = Store()
         self.reader = LogReader(source, patient)
-        self.summaries: dict[int, Summary] = {}
-        self.traces = TraceTable()
+        self.results = Results()
+        self.summaries, self.traces = self.results.summaries, self.results.traces
         self.unread: list[Unread] = []
         self.clock: float | None = None
         self.messages = 0
         self.outside: dict[int, dict[str, Any]] = {}  # context from other chains and logs
-        self.revision = 0
         self.restored = False  # from the index, and not yet resumed
 
         self._setting = setting
@@ -109,7 +106,6 @@ class LogIndex:
             offset = self.reader.offset
             self._take(self.reader.more(), self._assembler)
         self._settle(self._assembler, auditors, self.clock != before)
-        self.revision += 1
 
     def _take(self, batch: list[Reading], assembler: Assembler) -> None:
         if set(map(type, batch)) <= {Entry}:
@@ -186,8 +182,7 @@ class LogIndex:
         self._facts = {**self._facts, "alone": alone}
         self._guests, self._remarks = guests, remarks
         for stray in joins:
-            self.summaries.pop(stray, None)
-            self.traces.remove(stray)
+            self.results.remove(stray)
         self.audit(sorted({joins.get(number, number) for number in stale}), auditors)
 
     def audit(self, numbers: list[int], auditors: Auditors) -> None:
@@ -195,8 +190,8 @@ class LogIndex:
             auditors.add(job, self.receive)
 
     def jobs(self, numbers: list[int]) -> Iterator[Job]:
-        for start in range(0, len(numbers), _PAGE):
-            page = numbers[start : start + _PAGE]
+        for start in range(0, len(numbers), _AT_ONCE):
+            page = numbers[start : start + _AT_ONCE]
             parts = self.store.parts(n for number in page for n in (number, *self._guests.get(number, ())))
             for number in page:
                 members = [number, *self._guests.get(number, ())]
@@ -216,47 +211,33 @@ class LogIndex:
             line, error = traces
             reason = f"The chain that starts here could not be audited ({error}). Please report this fault."
             self.unread.append(Unread(self.source.name, line, reason, whole=True))
-            self.summaries.pop(number, None)
+            self.results.remove(number)
         else:
-            self.summaries[number] = tuple.__new__(Summary, summary)
-            self.traces.put(number, traces)
-        self.revision += 1
+            self.results.put(number, summary, traces)
 
-    def save(self, path: Path, pause: Callable[[], object]) -> None:
-        def results() -> Iterator[object]:
+    def start_index(self, scratch: Path) -> None:
+        """Before `read`. Raises sqlite3.Error."""
+        self.store.use_file(scratch)
+        self.results.write = self.store.add_page
+
+    def end_index(self, path: Path | None) -> None:
+        """Publish it, or with None leave it to be deleted."""
+        self.results.flush()
+        self.results.write = None
+        if path:
             unread = [(u.source, u.line, u.reason, u.whole, u.foreign) for u in self.unread]
-            yield (
-                len(self.summaries),
-                unread,
-                self.clock,
-                self.messages,
-                self._facts,
-                self._guests,
-                self._remarks,
-            )
-            numbers = sorted(self.summaries)
-            for start in range(0, len(numbers), _PAGE):
-                page = numbers[start : start + _PAGE]
-                yield [self.summaries[number][:] for number in page], self.traces.page(page)
-                pause()
-
-        self.store.publish(results(), path)
+            facts = self.clock, self.messages, self._facts, self._guests, self._remarks
+            self.store.publish((len(self.summaries), unread, facts), path)
 
     def restore(self, path: Path, pause: Callable[[], object]) -> None:
         """Raises DamagedIndex."""
-        with closing(self.store.reopen(path)) as results:
-            count, unread, self.clock, self.messages, self._facts, self._guests, self._remarks = _next(
-                results
-            )
+        with closing(self.store.reopen(path)) as pages:
+            count, unread, facts = next(pages)
+            self.clock, self.messages, self._facts, self._guests, self._remarks = facts
             self.unread = [Unread(*fields) for fields in unread]
-            for _ in range(0, count, _PAGE):
-                page, traces = _next(results)
-                self.traces.take_page(traces)
-                self.summaries.update(
-                    zip(map(_NUMBER, page), map(tuple.__new__, repeat(Summary), page), strict=True)
-                )
-                self.revision += 1
-                pause()
+            self.results.read(pages, pause)
+        if len(self.summaries) != count:
+            raise DamagedIndex
         self.restored = True
 
     def resume(self, size: int, acts: frozenset[str], pause: Callable[[], object]) -> None:
@@ -280,9 +261,3 @@ class LogIndex:
             self.reader, self._assembler, self._stored = reader, assembler, set(self._ids)
         else:
             self._ids = {}
-
-
-def _next(results: Iterator[Any]) -> Any:
-    if (result := next(results, None)) is None:
-        raise DamagedIndex
-    return result

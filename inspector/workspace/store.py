@@ -19,7 +19,7 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 CREATE TABLE parts (number INTEGER, data BLOB, crc INTEGER);
 CREATE INDEX parts_by_number ON parts (number);
-CREATE TABLE results (data BLOB, crc INTEGER);
+CREATE TABLE results (row INTEGER PRIMARY KEY, data BLOB, crc INTEGER);
 """
 
 
@@ -68,6 +68,7 @@ class Store:
         self._memory: dict[int, list[bytes]] = {}
         self._writing: sqlite3.Connection | None = None
         self._path: Path | None = None
+        self._pages = 0
         self._lock = threading.Lock()
 
     def use_file(self, path: Path | None) -> None:
@@ -113,13 +114,17 @@ class Store:
                 for number in numbers
             }
 
-    def publish(self, results: Iterable[object], path: Path) -> None:
+    def add_page(self, page: object, row: int | None = None) -> None:
+        assert self._writing is not None
+        data = marshal.dumps(page)  # type: ignore[arg-type]
+        with self._lock:
+            self._writing.execute("INSERT INTO results VALUES (?, ?, ?)", (row, data, zlib.crc32(data)))
+        self._pages += 1
+
+    def publish(self, heading: object, path: Path) -> None:
         """Finish the file and give it its name, so that no reader ever sees half of one."""
         assert self._writing is not None and self._path is not None
-        for result in results:
-            data = marshal.dumps(result)  # type: ignore[arg-type]
-            with self._lock:
-                self._writing.execute("INSERT INTO results VALUES (?, ?)", (data, zlib.crc32(data)))
+        self.add_page((self._pages, heading), 0)
         with self._lock:
             self._writing.commit()
             self._writing.close()
@@ -127,12 +132,21 @@ class Store:
             self._path = self._path.replace(path)
 
     def reopen(self, path: Path) -> Generator[Any, None, None]:
-        """The results that were published with a file."""
+        """The heading of a published file, then its pages."""
         self._path = path
         with _opened(path) as connection:
-            yield from map(
-                marshal.loads, _checked(connection.execute("SELECT data, crc FROM results ORDER BY rowid"))
-            )
+            first = next(_checked(connection.execute("SELECT data, crc FROM results WHERE row = 0")), None)
+            if first is None:
+                raise DamagedIndex
+            missing, heading = marshal.loads(first)
+            yield heading
+            for data in _checked(
+                connection.execute("SELECT data, crc FROM results WHERE row > 0 ORDER BY row")
+            ):
+                missing -= 1
+                yield marshal.loads(data)
+            if missing:
+                raise DamagedIndex
 
     def discard(self) -> None:
         self.close()

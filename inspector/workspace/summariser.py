@@ -28,7 +28,7 @@ class Summariser:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         # By outline, then by where the fixed words stand, then by those words.
-        self._known: dict[Hashable, dict[tuple[int, ...], tuple[Picker, dict[Row, _Known]]]] = {}
+        self._known: dict[Hashable, dict[tuple[int, ...], tuple[Picker, dict[str, _Known]]]] = {}
         self._count = 0
 
     def summarise(self, bundle: Bundle, number: int) -> tuple[Row, Packed]:
@@ -36,7 +36,7 @@ class Summariser:
         written = wording(bundle, self._setting)
         if written and (layouts := self._known.get(written.outline)):
             for fixed, precedents in layouts.values():
-                known = precedents.get(fixed(written.words))
+                known = precedents.get(" ".join(fixed(written.words)))
                 if known and (digests := known.precedent.follow(bundle, written)):
                     chain = known.precedent.chain
                     words = search_words(known.distinct(written.words), written.tails.values())
@@ -61,5 +61,5 @@ class Summariser:
             fixed, precedents = layouts.setdefault(places, (picker(places), {}))
             firsts = {word: at for at, word in reversed(list(enumerate(written.words))) if word != "\n"}
             known = _Known(precedent, picker(sorted(firsts.values())), shared, traced)
-            precedents.setdefault(fixed(written.words), known)
+            precedents.setdefault(" ".join(fixed(written.words)), known)
             self._count += 1  # learnt or not, so that learning in vain comes to an end

@@ -43,7 +43,7 @@ def particulars(chain: Chain, number: int, standing: str, words: str | None = No
         joined_slots(chain.baseline),
         _tags(chain.messages[0].form == "prose", ask, day, tuple(chain.tags.items())),
         _sizes(chain),
-        f"{words or _words(chain)}\n{title}\n{chain.id}".casefold(),
+        f"{(words or _words(chain)).casefold()}\n{title.casefold()}\n{chain.id.casefold()}",
     )
 
 

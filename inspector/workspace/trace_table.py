@@ -1,7 +1,7 @@
 """One log's Traces. Few are ever looked at, so they are kept packed, which makes a load smaller and quicker."""
 
 import marshal
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from inspector.workspace.traces import Traces
@@ -43,7 +43,7 @@ class TraceTable:
     def digests(self) -> Iterator[tuple[int, str]]:
         return ((number, marshal.loads(data)[1]) for number, data in self._packed.items())
 
-    def page(self, numbers: list[int]) -> tuple[Any, ...]:
+    def page(self, numbers: Collection[int]) -> tuple[Any, ...]:
         """These chains' traces, for `take_page`."""
         items = {number: self.items[number] for number in numbers if number in self.items}
         return items, {number: self._packed[number] for number in numbers}, self._unusual.keys() & numbers

@@ -88,7 +88,7 @@ class Workspace:
     def summaries(self) -> list[Summary]:
         """In the order of the files, and within each of the chains' first messages."""
         logs = list(self._logs.values())
-        state = [(log, log.revision) for log in logs]
+        state = [(log, log.results.revision) for log in logs]
         if state != self._snapshot[0]:
             found: list[Summary] = []
             for log in logs:
@@ -217,7 +217,7 @@ class Workspace:
         log = self._logs[source.name] = LogIndex(source, self.setting)
         try:
             if index:
-                log.store.use_file(index[0].scratch())
+                log.start_index(index[0].scratch())
         except sqlite3.Error:
             index = None
         if not index and source.size > _WORTH_A_FILE:
@@ -227,8 +227,8 @@ class Workspace:
         if index:
             auditors.wait()
             sound = not any(u.whole for u in log.unread) and not any(t.cites for _, t in log.traces.unusual())
-            if sound and before == stamp(source) == self._watches[source.name].stamp:
-                log.save(index[1], lambda: go_on(log))
+            unchanged = before == stamp(source) == self._watches[source.name].stamp
+            log.end_index(index[1] if sound and unchanged else None)
         return True
 
     def _look_across(self, auditors: Auditors) -> None:

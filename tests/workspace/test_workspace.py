@@ -86,6 +86,7 @@ def test_the_index_is_used_until_anything_that_it_rests_on_changes(log, home, au
         "garbage",
         "cut",
         "UPDATE results SET data = x'00' WHERE rowid = 2",
+        "DELETE FROM results WHERE rowid = (SELECT max(rowid) FROM results)",
         "UPDATE parts SET data = x'00'",
         "DELETE FROM parts",
     ],
@@ -100,6 +101,14 @@ def test_a_damaged_index_is_rebuilt(log, home, damage):
     else:
         path.write_bytes(b"x" * 5000 if damage == "garbage" else path.read_bytes()[:50_000])
     assert report(log, jobs=1) == expected
+
+
+def test_a_chain_that_the_end_of_the_log_joins_to_another_is_not_listed_from_the_index(log, text):
+    first = ho("scheduler-9001", "desk", item="inv:MEANT")
+    log.write_text("\n".join([first, rb(first, "desk-9001"), ho("desk-9002", item="inv:OTHER"), text]))
+    cold = report(log, jobs=1)
+    assert (len(cold[0]), cold[0][0].findings[0][0]) == (COUNT + 1, "wrong-item")
+    assert report(log, jobs=1) == cold
 
 
 def test_the_index_keeps_within_its_size(log, home, monkeypatch):
