@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -73,9 +74,9 @@ def audit(
             elif form is Format.text:
                 from inspector.reports.audit_text import audit_text
 
-                out.writelines(
-                    piece.encode("utf-8", "backslashreplace") for piece in audit_text(workspace, summaries)
-                )
+                pieces = audit_text(workspace, summaries)
+                while text := "".join(islice(pieces, 1000)):  # output may be unbuffered
+                    out.write(text.encode("utf-8", "backslashreplace"))
             else:
                 from inspector.reports.export import write_report
 

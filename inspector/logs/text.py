@@ -50,7 +50,8 @@ class TextReader:
                 when = text[:at].strip() or None
                 time = read_iso_time(when) if when and when[4:5] == "-" else None
                 if when is None or time is not None:
-                    found.append(new(Entry, (text[at:].rstrip(), number, time, when, *_UNSAID)))
+                    row = text[at:].rstrip(), number, time, when
+                    found.append(new(Entry, row + _UNSAID))
                     continue
             self._number = number
             found.extend(self._other(text))

@@ -5,7 +5,6 @@ import json
 import os
 import sys
 import time
-import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -76,7 +75,7 @@ class Cache:
         return path
 
     def scratch(self) -> Path:
-        return self._folder / f"{uuid.uuid4().hex}.part"
+        return self._folder / f"{os.urandom(16).hex()}.part"
 
     def _remembered_hash(self, source: Source) -> str:
         """A file is hashed again unless its inode, size and both its times stand, and had settled when noted."""
