@@ -63,6 +63,8 @@ def approved(chain: Chain, books: Books, key: str, value: Value) -> bool:
     record = chain.record
     if record is None or key not in record.values:
         return False
+    if record.values[key] == value:
+        return True
     spellings = (
         record.names if key == chain.profile.guide.name_slot and record.names else [record.values[key]]
     )

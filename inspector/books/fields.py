@@ -85,7 +85,12 @@ def flattened(row: Mapping[str, object], prefix: str = "") -> dict[str, object]:
 def read_fields(row: Mapping[str, object], profile: Profile, kind: str, source: str = "") -> Record:
     """A record, a tool's result or a block, by its own field names."""
     flat = flattened(row)
-    return RowReading(flat, match_columns(flat, profile, kind), profile, source).record
+    return RowReading(flat, _usual_columns(tuple(flat), profile, kind), profile, source).record
+
+
+@lru_cache(maxsize=64)
+def _usual_columns(headings: tuple[str, ...], profile: Profile, kind: str) -> Mapping[str, str | None]:
+    return match_columns(headings, profile, kind)
 
 
 class RowReading:
@@ -106,7 +111,8 @@ class RowReading:
         self._riders: list[tuple[str, str, str]] = []
         for heading, slot in columns.items():
             cell = row.get(heading)
-            if slot and cell is not None and str(cell).strip().lower() not in _BLANKS - _codes(profile, slot):
+            text = str(cell).strip().lower()
+            if slot and cell is not None and (text not in _BLANKS or text in _codes(profile, slot)):
                 self._guarded(heading, slot, cell)
         for heading, key, code in self._riders:
             self._guarded(heading, key, code)

@@ -63,6 +63,8 @@ def is_line(text: str) -> bool:
 
 def block_heading(text: str) -> tuple[str, str | None] | None:
     """ACT, READBACK or DONE, and the id that it answers, if the text opens such a block."""
+    if text.startswith("RW1 "):
+        return None
     found = _BLOCK.fullmatch(text.lstrip("`\n ").partition("\n")[0]) if len(text) < 20_000 else None
     return (found[1] or found[2], found[3]) if found else None
 

@@ -75,7 +75,7 @@ def fields(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _word(value: object) -> str | None:
-    return str(value) if isinstance(value, str | int) else None
+    return str(value) if isinstance(value, (str, int)) else None
 
 
 def _agent(value: object, text: str) -> str | None:
@@ -89,18 +89,20 @@ def _agent(value: object, text: str) -> str | None:
 
 
 def _count(value: object) -> int | None:
-    text = str(value)
+    text = "" if value is None else str(value)
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else None
 
 
 def moment(value: object) -> tuple[float | None, str | None]:
     """A time in seconds, and as the log wrote it. Nobody reads Unix time, so that is shown in ISO form."""
-    if not isinstance(value, str | int | Decimal):
+    if isinstance(value, str):
+        return read_time(value), value
+    if not isinstance(value, int | Decimal):
         return None, None
-    seconds = read_time(value if isinstance(value, str) else str(value) if value else 0)
-    if seconds is None and not isinstance(value, str) and 0 < value < 10**9:
+    seconds = read_time(str(value) if value else 0)
+    if seconds is None and 0 < value < 10**9:
         seconds = float(value)
-    return seconds, value if isinstance(value, str) else None if seconds is None else iso_time(seconds)
+    return seconds, None if seconds is None else iso_time(seconds)
 
 
 def read_row(row: Mapping[str, Any], source: str, number: int) -> Iterator[Reading]:
