@@ -1,6 +1,7 @@
 """What a chain is judged with, besides its own messages."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from inspector.books.books import Books
@@ -17,6 +18,7 @@ class Setting:
     documents: Path | None = None
     lines_are_record: bool = False
 
+    @cached_property
     def acts(self) -> frozenset[str]:
         """Every ask that some profile calls irreversible."""
         profiles = [*self.catalog.loadable(), *([self.profile] if self.profile else [])]

@@ -23,8 +23,14 @@ Job = tuple[int, str, str, list[bytes], dict[str, Any], bool]
 Render = Callable[[Chain], str]
 Receiver = Callable[[int, Any], None]
 
+WORTH_WORKERS = 1 << 20  # bytes of log
 _BATCH_BYTES = 300_000
 _worker: "_Auditor | None" = None
+
+
+def worker_count(wanted: int | None, size: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return (wanted or min(cores, 8)) if size > WORTH_WORKERS else 1
 
 
 def _start_worker(setting: Setting, render: Render | None, polite: bool) -> None:

@@ -1,53 +1,59 @@
-"""Telling a log that has grown from one that was cut short, replaced or rewritten."""
+"""Bringing a log up to date with its file."""
 
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from inspector.audit.setting import Setting
 from inspector.errors import InspectorError
-from inspector.logs.sidecars import beside_log
 from inspector.logs.sources import DAMAGE, Source
-from inspector.workspace.cache import Stamp, stamp
+from inspector.workspace.auditors import Auditors, worker_count
+from inspector.workspace.log_index import LogIndex
+from inspector.workspace.store import DamagedIndex
+from inspector.workspace.watch import Watch
 
-_SAMPLE = 256
 
+@dataclass
+class Follower:
+    setting: Setting
+    jobs: int | None
+    watches: dict[str, Watch]  # each source as it stood when last read; kept up to date here
+    pause: Callable[[], object]  # called often during long work
 
-class Watch:
-    """A source as it stood at one moment."""
+    def has_changed(self, source: Source) -> bool:
+        return source.name not in self.watches or self.watches[source.name].differs()
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self.stamp = stamp(source)
-        self.sidecars = self._sidecars()
-        self._ends = self._sample(self.stamp[0]) if self.stamp else b""
+    def follow(
+        self, source: Source, log: LogIndex | None, auditors: Auditors, notices: list[str]
+    ) -> LogIndex:
+        """The same log, grown; or a new one, if more has happened to the file than appending."""
+        old, new = self.watches.get(source.name), Watch(source)
+        self.watches[source.name] = new
+        if old and (notice := old.break_before(new)):
+            notices.append(notice)
+        elif old and log and old.sidecars == new.sidecars:
+            self._resume(log, old)
+            if log.can_grow:
+                with suppress(InspectorError, DamagedIndex, *DAMAGE):
+                    log.grow(auditors)
+                    return log
+        log = LogIndex(source, self.setting, patient=True)
+        with closing(Auditors(self.setting, worker_count(self.jobs, source.size))) as afresh:
+            log.read(afresh, self._go_on)
+            afresh.wait()
+        return log
 
-    def _sidecars(self) -> dict[str, Stamp | None]:
-        try:
-            return {kind: stamp(sidecar) for kind, sidecar in beside_log(self._source).items()}
-        except DAMAGE:
-            return {}
+    def get_ready(self, logs: dict[str, LogIndex]) -> None:
+        """The log that was written last is the likeliest to grow."""
+        written = {name: watch.stamp[2] for name in logs if (watch := self.watches[name]).stamp}
+        if written:
+            newest = max(written, key=written.__getitem__)
+            self._resume(logs[newest], self.watches[newest])
 
-    def _sample(self, size: int) -> bytes:
-        """The first and last bytes of the file's first `size`. Appending changes neither."""
-        if self._source.member is not None:
-            return b""
-        try:
-            with self._source.open() as stream:
-                start = stream.read(min(size, _SAMPLE))
-                stream.seek(max(0, size - _SAMPLE))
-                return start + stream.read(min(size, _SAMPLE))
-        except (InspectorError, *DAMAGE):
-            return b""
+    def _resume(self, log: LogIndex, indexed: Watch) -> None:
+        if log.restored and indexed.stamp:
+            log.resume(indexed.stamp[0], self.pause)
 
-    def differs(self) -> bool:
-        return self.stamp != stamp(self._source) or self.sidecars != self._sidecars()
-
-    def break_before(self, later: "Watch") -> str | None:
-        """What happened between the two moments, if it was more than appending."""
-        if self.stamp is None or later.stamp is None or self.stamp == later.stamp:
-            return None
-        if later.stamp[1] != self.stamp[1]:
-            event = "was rotated: another file has taken its name"
-        elif later.stamp[0] < self.stamp[0]:
-            event = "was truncated"
-        elif later.stamp[0] == self.stamp[0] or later._sample(self.stamp[0]) != self._ends:
-            event = "was rewritten"
-        else:
-            return None
-        return f"{self._source.name} {event}. The chains shown are those that it holds now."
+    def _go_on(self) -> bool:
+        self.pause()
+        return True

@@ -20,6 +20,7 @@ from inspector.workspace.sidecar_records import SidecarRecords
 from inspector.workspace.store import DamagedIndex, Store, pack
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
+_WORTH_A_FILE = 16 << 20  # with no index, the entries of a smaller log stay in memory
 _AT_ONCE = 500  # chains fetched from the store
 _TIME = attrgetter("time")
 
@@ -78,9 +79,11 @@ class LogIndex:
         summary = self.summaries.get(number)
         return summary.id if summary else self._ids.get(number)
 
-    def read(self, auditors: Auditors, acts: frozenset[str], go_on: Callable[[], bool]) -> bool:
+    def read(self, auditors: Auditors, go_on: Callable[[], bool]) -> bool:
         """False if `go_on` stopped it."""
-        self._assembler = Assembler(acts)
+        if self.source.size > _WORTH_A_FILE and not self.results.write:
+            self.store.use_file(None)
+        self._assembler = Assembler(self._setting.acts)
         flushed = 0
         for batch in self.reader.batches():
             self._take(batch, self._assembler)
@@ -240,10 +243,10 @@ class LogIndex:
             raise DamagedIndex
         self.restored = True
 
-    def resume(self, size: int, acts: frozenset[str], pause: Callable[[], object]) -> None:
+    def resume(self, size: int, pause: Callable[[], object]) -> None:
         """Let a restored log grow: its first `size` bytes are assembled again, but not audited."""
         self.restored = False
-        reader, assembler, messages = LogReader(self.source, True, size), Assembler(acts), 0
+        reader, assembler, messages = LogReader(self.source, True, size), Assembler(self._setting.acts), 0
         for batch in reader.batches():
             if not reader.growable:
                 break

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from inspector.audit.chain import audit_chain
 from inspector.audit.model import Bundle, Chain
-from inspector.audit.precedent import Picker, Precedent, Wording, can_lead, picker, wording
+from inspector.audit.precedent import Precedent, can_lead
 from inspector.audit.setting import Setting
+from inspector.audit.wording import Picker, Wording, picker, wording
 from inspector.workspace.summarising import particulars, pattern, search_words
 from inspector.workspace.trace_table import Packed, packed
 from inspector.workspace.traces import act_of, traces

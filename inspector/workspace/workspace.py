@@ -1,7 +1,6 @@
 """The open logs: loading them, giving out their chains, and following them as they grow."""
 
 import gc
-import os
 import sqlite3
 import threading
 import time
@@ -22,17 +21,15 @@ from inspector.logs.sidecars import beside_log
 from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, close_archives, discover
 from inspector.protocol.catalog import Catalog
 from inspector.workspace.across import outside_context
-from inspector.workspace.auditors import Auditors, Job, Render
+from inspector.workspace.auditors import WORTH_WORKERS, Auditors, Job, Render, worker_count
 from inspector.workspace.cache import SMALLEST, Cache, Stamp, content_hash, stamp
-from inspector.workspace.following import Watch
+from inspector.workspace.following import Follower
 from inspector.workspace.log_index import LogIndex
 from inspector.workspace.options import Options
 from inspector.workspace.preparing import prepare
 from inspector.workspace.store import DamagedIndex, unpack
 from inspector.workspace.summary import Summary
-
-_WORTH_WORKERS = 1 << 20  # bytes of log
-_WORTH_A_FILE = 16 << 20  # the entries of a smaller log stay in memory where there is no index
+from inspector.workspace.watch import Watch
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +59,6 @@ class Workspace:
         self._book_faults: list[Unread] = []
         self._unopened: list[Unread] = []
         self._snapshot: tuple[object, list[Summary]] = None, []
-        self._acts: frozenset[str] = frozenset()
         self._next_look = 0.0
         self._changing = threading.RLock()
 
@@ -132,19 +128,14 @@ class Workspace:
         sources = (entry for entry in found if isinstance(entry, Source))
         return [*self._pasted, *(s for s in sources if not (books and s.path and s.path.resolve() in books))]
 
-    def _workers(self, size: int) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return (self.options.jobs or min(cores, 8)) if size > _WORTH_WORKERS else 1
-
     def load(
         self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None
     ) -> None:
         """Raises InspectorError for a profile or book that cannot be used. A bad log is listed in `unread`."""
         self.setting, self._book_faults = prepare(self.options)
-        self._acts = self.setting.acts()
         sources = self._discover()
         total = sum(source.size for source in sources)
-        large = total > _WORTH_WORKERS
+        large = total > WORTH_WORKERS
         cache = (
             Cache(self.setting, self.options)
             if self.options.cache and any(map(_indexable, sources))
@@ -173,7 +164,7 @@ class Workspace:
                 done += source.size
         size = sum(source.size * (8 if source.name.endswith(".gz") else 1) for source, _ in fresh)
         try:
-            with closing(Auditors(self.setting, self._workers(size))) as auditors:
+            with closing(Auditors(self.setting, worker_count(self.options.jobs, size))) as auditors:
                 for source, path in fresh:
                     if not self._read(source, auditors, go_on, (cache, path) if cache and path else None):
                         return
@@ -220,9 +211,7 @@ class Workspace:
                 log.start_index(index[0].scratch())
         except sqlite3.Error:
             index = None
-        if not index and source.size > _WORTH_A_FILE:
-            log.store.use_file(None)
-        if not log.read(auditors, self._acts, lambda: go_on(log)):
+        if not log.read(auditors, lambda: go_on(log)):
             return False
         if index:
             auditors.wait()
@@ -252,7 +241,7 @@ class Workspace:
         """The index was damaged or removed under us, so its raw lines are read from the log again."""
         again = LogIndex(log.source, self.setting)
         with closing(Auditors(self.setting)) as auditors:
-            again.read(auditors, self._acts, lambda: True)
+            again.read(auditors, lambda: True)
         if stamp(log.source) != self._watches[log.source.name].stamp:
             raise InspectorError(f"{log.source.name}: Its index is gone and it has changed. Open it again.")
         log.store.discard()
@@ -284,7 +273,7 @@ class Workspace:
     def rendered(self, render: Render, summaries: Sequence[Summary]) -> Iterator[str]:
         """`render(chain)` for each, in worker processes if there are many. `render` must be importable."""
         ready: deque[str] = deque()
-        workers = self._workers(200 * sum(summary.messages for summary in summaries))
+        workers = worker_count(self.options.jobs, 200 * sum(summary.messages for summary in summaries))
         with closing(Auditors(self.setting, workers, render)) as auditors:
             for job in self._all_jobs(summaries):
                 auditors.add(job, lambda _, text: ready.append(text))
@@ -316,9 +305,8 @@ class Workspace:
             unopened = self._unopened
             sources = {source.name: source for source in self._discover()}
             update.changed = unopened != self._unopened
-            changed = [
-                s for s in sources.values() if s.name not in self._watches or self._watches[s.name].differs()
-            ]
+            follower = Follower(self.setting, self.options.jobs, self._watches, pause)
+            changed = list(filter(follower.has_changed, sources.values()))
             looked = time.monotonic() - started
             self._next_look = started + 4 * looked if looked > 0.1 else 0  # a huge tree is walked less often
             logs = dict(self._logs)
@@ -326,9 +314,7 @@ class Workspace:
                 update.notices.append(f"{name} was moved or removed, so its chains are no longer shown.")
                 del logs[name], self._watches[name]
             for source in changed:
-                known = logs.get(source.name)
-                if known is None or not self._grow(source, known, auditors, update.notices, pause):
-                    logs[source.name] = self._read_afresh(source, pause)
+                logs[source.name] = follower.follow(source, logs.get(source.name), auditors, update.notices)
             if changed or update.notices:
                 auditors.wait()
                 before, self._logs = self._logs, {name: logs[name] for name in sources}
@@ -337,49 +323,9 @@ class Workspace:
                         log.store.close()
                 self._look_across(auditors)
                 update.changed = True
-            elif logs:  # the log that was written last is the likeliest to grow, so it is made ready
-                self._resume(max(logs, key=lambda name: (self._watches[name].stamp or (0, 0, 0))[2]), pause)
+            else:
+                follower.get_ready(logs)
         return update
-
-    def _resume(self, name: str, pause: Callable[[], object]) -> None:
-        if self._logs[name].restored and (indexed := self._watches[name].stamp):
-            self._logs[name].resume(indexed[0], self._acts, pause)
-
-    def _grow(
-        self,
-        source: Source,
-        log: LogIndex,
-        auditors: Auditors,
-        notices: list[str],
-        pause: Callable[[], object],
-    ) -> bool:
-        """False if more has happened to the log than appending, so that it must be read afresh."""
-        old, new = self._watches[source.name], Watch(source)
-        if notice := old.break_before(new):
-            notices.append(notice)
-        elif old.sidecars == new.sidecars:
-            self._resume(source.name, pause)
-            if log.can_grow:
-                self._watches[source.name] = new
-                with suppress(InspectorError, DamagedIndex, *DAMAGE):
-                    log.grow(auditors)
-                    return True
-        return False
-
-    def _read_afresh(self, source: Source, pause: Callable[[], object]) -> LogIndex:
-        self._watches[source.name] = Watch(source)
-        log = LogIndex(source, self.setting, patient=True)
-        if source.size > _WORTH_A_FILE:
-            log.store.use_file(None)
-
-        def go_on() -> bool:
-            pause()
-            return True
-
-        with closing(Auditors(self.setting, self._workers(source.size))) as auditors:
-            log.read(auditors, self._acts, go_on)
-            auditors.wait()
-        return log
 
 
 def _indexable(source: Source) -> bool:

@@ -40,8 +40,7 @@ def check(chain):
     codec.check_thread(chain, "pay", "20260101T0000Z")
 
 
-def seconds(log, profile_cached):
-    chains = chains_of(log)
+def seconds(chains, profile_cached):
     wrap = functools.cache if profile_cached else lambda function: function
     with mock.patch.multiple(codec, load_profile=wrap(codec.load_profile), load_core=wrap(codec.load_core)):
         started = time.perf_counter()

@@ -14,16 +14,18 @@ import tempfile
 import time
 from pathlib import Path
 
+from inspector.workspace.options import Options
+from inspector.workspace.workspace import Workspace
 from tests.benchmarks import reference
 
 HANDOVER = shutil.which("handover", path=str(Path(sys.executable).parent))
+TURNS = 20
 LINE = "RW1 HO a-1 from=a to=b item=x:1 ask=FIX"
 
 
-def rehearsed(folder, chains):
-    log = folder / f"chains-{chains}.log"
+def rehearsed(log, chains, *flags):
     if not log.exists():
-        command = [HANDOVER, "rehearse", "--chains", str(chains), "--seed", "1", "--no-records", "-o", log]
+        command = [HANDOVER, "rehearse", "--chains", str(chains), "--seed", "1", *flags, "-o", log]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return log
 
@@ -65,34 +67,50 @@ def cold(log, *flags, times=1, **options):
     return sorted(runs)[len(runs) // 2]
 
 
-def check_truth(log, report):
-    chains = {chain["values"].get("item"): chain for chain in json.loads(report)["chains"]}
+def check_truth(log):
+    """By the summaries, which is what the text report and the window's list show."""
+    with Workspace([log], Options(cache=False)) as workspace:
+        workspace.load()
+        chains = {summary.value("item"): summary for summary in workspace.summaries}
     planted = found = alarms = 0
     for truth in map(json.loads, log.with_suffix(".truth.jsonl").read_text().splitlines()):
-        findings = chains[truth["item"]]["findings"]
+        chain = chains[truth["item"]]
         if truth["fault"]:
             planted += 1
-            found += any(f["code"] == truth["code"] and truth["slot"] in (f["slot"], None) for f in findings)
+            found += any(
+                code == truth["code"] and truth["slot"] in (slot, None) for code, *_, slot in chain.findings
+            )
         else:
-            alarms += any(f["severity"] == "error" for f in findings)
+            alarms += chain.errors > 0
     print(f"planted faults found: {found:,} of {planted:,}; clean chains with an error: {alarms}")
+
+
+def against_reference(log):
+    """Our runs alternate with shares of the reference's, so that both meet the same moods of the machine."""
+    chains, runs, theirs = reference.chains_of(log), [], 0
+    for turn in range(TURNS):
+        runs.append(cold(log)[0])
+        theirs += reference.seconds(chains[turn::TURNS], profile_cached=False)
+    ours, cached = statistics.mean(runs), reference.seconds(chains, profile_cached=True)
+    print(f"cold audit of 10,000 chains, mean of {TURNS}: {ours:.2f} s ({min(runs):.2f} to {max(runs):.2f})")
+    print(f"reference: {theirs:.1f} s, {theirs / ours:.1f} times ours")
+    print(f"reference with its profile cached: {cached:.1f} s, {cached / ours:.1f} times ours")
+    return ours
 
 
 def main():
     folder = Path(sys.argv[1] if sys.argv[1:] else Path(tempfile.gettempdir(), "handover-benchmark"))
     folder.mkdir(parents=True, exist_ok=True)
-    small, large = rehearsed(folder, 10_000), rehearsed(folder, 100_000)
+    small, large = (rehearsed(folder / f"chains-{n}.log", n, "--no-records") for n in (10_000, 100_000))
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
 
-    ours = cold(small, times=5)[0]
-    as_json, _, report = cold(small, "--format", "json")
-    print(f"cold audit of 10,000 chains, median of 5: {ours:.2f} s; as JSON: {as_json:.2f} s")
-    check_truth(small, report)
-    for cached in (False, True):
-        theirs = reference.seconds(small, cached)
-        print(
-            f"reference{' with its profile cached' * cached}: {theirs:.1f} s, {theirs / ours:.1f} times ours"
-        )
+    ours = against_reference(small)
+    for name, *arguments in (
+        ("written as JSON", small, "--format", "json"),
+        ("read from JSON Lines", rehearsed(folder / "rows.jsonl", 10_000, "--no-records")),
+        ("against approval records", rehearsed(folder / "approved.log", 10_000)),
+    ):
+        print(f"the same, {name}, median of 3: {cold(*arguments, times=3)[0]:.2f} s")
 
     seconds, peak, _ = cold(large, watch_memory=True)
     print(
@@ -111,7 +129,8 @@ def main():
             print(printed.decode().strip() + (f"\npeak in all processes: {peak:.0f} MB" if peak else ""))
         seconds = statistics.median(run([HANDOVER, "validate", LINE], home)[0] for _ in range(9))
         print(f"handover validate, median of 9: {seconds:.2f} s")
-        print(run([sys.executable, "-m", "tests.benchmarks.keystroke"], home)[2].decode())
+        print(run([sys.executable, "-m", "tests.benchmarks.keystroke"], home)[2].decode().strip())
+    check_truth(large)
 
 
 if __name__ == "__main__":
