@@ -27,6 +27,7 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 def main() -> None:
     gc.set_threshold(50_000)  # a load makes millions of small objects, and hardly a cycle
+    sys.setswitchinterval(0.0003)  # or workers would wait on the threads that feed them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

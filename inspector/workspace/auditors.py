@@ -72,7 +72,7 @@ class _Auditor:
 class Auditors:
     def __init__(self, setting: Setting, workers: int = 1, render: Render | None = None) -> None:
         self._here = _Auditor(setting, render)
-        self._backlog = 3 * workers
+        self._backlog = 6 * workers
         self._pool = _pool(setting, render, workers) if workers > 1 else None
         self._batch: list[tuple[Job, Receiver]] = []
         self._size = 0
