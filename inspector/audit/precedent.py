@@ -6,6 +6,7 @@ fails any of them, or differs in any other way, does not follow the precedent an
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from inspector.audit.acts import check_acts
@@ -13,15 +14,34 @@ from inspector.audit.baseline import check_books, set_baseline
 from inspector.audit.forward import check_forwards
 from inspector.audit.model import Bundle, Chain
 from inspector.audit.setting import Setting
-from inspector.audit.wording import Layout, Wording
+from inspector.audit.wording import Wording
 from inspector.protocol.cautions import cautions, is_plain
 from inspector.protocol.parser import is_regular_tail
 from inspector.protocol.twin import ID, TAIL, digest_varying, encode_value
 from inspector.protocol.values import Value
 
+_LONGEST = 100  # messages
+_RECORDS = frozenset(("record", "records", "record_source"))
+_HARMLESS_CONTEXT = _RECORDS | {"tags", "clock", "alone", "trial", "remarks"}
 _HARMLESS_NOTES = ("unverified", "added")
 _PLAIN_ROLES = ("handover", "readback", "answer", "report")
 _ADDRESS = ("re", "from", "to", "h")
+_TEXT, _EXTRA = itemgetter(0), itemgetter(10)  # of an Entry,
+_LOGGED = itemgetter(4, 5, 6, 7, 8)  # and its sender, receiver, role, hop and delivered
+
+
+def outline(bundle: Bundle) -> tuple[Hashable, str] | None:
+    """What a precedent and all its followers share, and the chain's text.
+
+    None where the log says more of the chain than its lines, since no precedent covers that.
+    """
+    entries, context = bundle.entries, bundle.context
+    if len(entries) > _LONGEST or not _HARMLESS_CONTEXT.issuperset(context) or context.get("remarks"):
+        return None
+    if any(map(_EXTRA, entries)):
+        return None
+    opening = entries[0].text.partition("-")[0]
+    return (opening, _RECORDS.isdisjoint(context), *map(_LOGGED, entries)), "\n".join(map(_TEXT, entries))
 
 
 def can_lead(chain: Chain) -> bool:
@@ -47,7 +67,11 @@ def can_lead(chain: Chain) -> bool:
             or line.slots.get("re") not in ids
             or message.role not in _PLAIN_ROLES
             or message.inferred
-            or not (message.entry.delivered and line.text.isprintable())
+            or not (
+                message.entry.delivered
+                and line.text.isprintable()
+                and line.text.partition(" // ")[0].isascii()
+            )
             or not line.slots.keys().isdisjoint(("exp", *guide.aliases))
             or (verdict is not None and (not verdict.passed or verdict.tiers["comprehension"] != "not-asked"))
             or ("h" in line.slots and (verdict is None or verdict.tiers["integrity"] != "pass"))
@@ -68,92 +92,87 @@ def _free_slots(chain: Chain) -> list[str]:
 
 
 class _Handover(NamedTuple):
-    at: int
-    answers: int | None  # the position of the message that its `re=` names
     digest: Callable[[Sequence[str]], str]
-    quoted_at: list[int]  # the words that give its digest
+    parts: tuple[int, int | None, int | None]  # the groups of its id, its `re=` and its tail
+    quoted_in: list[int]  # the groups that give its digest
 
 
 class Precedent:
     """A chain that `can_lead`. It takes the chain over, and writes each follower's values into it."""
 
-    def __init__(self, chain: Chain, setting: Setting) -> None:
+    def __init__(self, chain: Chain, bundle: Bundle, setting: Setting) -> None:
         self.chain = chain
-        self._books = setting.books
-        keys = _free_slots(chain)
-        self._decoders = [(key, chain.profile.decoders.get(key)) for key in keys]
-        self._lines = lines = [message.line for message in chain.messages if message.line]
-        self.layout = Layout(lines, keys)
+        self._books = books = setting.books
+        self._booked = bool(books.records or books.master or books.covers or _RECORDS & bundle.context.keys())
         self._standing = self._verified()
-        positions: dict[Value | None, int] = {line.id: at for at, line in enumerate(lines)}
+        self._lines = lines = [message.line for message in chain.messages if message.line]
+        self.wording = wording = Wording(lines, _free_slots(chain))
+        self._ids = itemgetter(*wording.ids.values())  # a chain that is done has at least two
+        profile, ids = chain.profile, wording.ids
+        self._typed = [
+            (k, profile.decoders[k]) for k in wording.values if profile.type_of(k) not in ("token", "ref")
+        ]
         self._handovers = [
             _Handover(
-                issue.at,
-                positions.get(issue.values.get("re")),
-                digest_varying(lines[issue.at], [ID, "re", TAIL, *keys]),
-                [place for at, place in self.layout.digests.items() if chain.messages[at].target is issue],
+                digest_varying(lines[issue.at], [*wording.values, ID, "re", TAIL]),
+                (ids[lines[issue.at].id], ids.get(issue.values.get("re")), wording.tails.get(issue.at)),
+                [group for at, group in wording.digests.items() if chain.messages[at].target is issue],
             )
             for hop in chain.hops
             for issue in hop.issues
         ]
         # Lines that differ only in their envelopes draw the same cautions.
-        distinct = {
-            (
-                line.type,
-                line.tail and at,
-                *(pair for pair in line.slots.items() if pair[0] not in _ADDRESS),
-            ): at
+        self._cautioned = {
+            (line.type, line.tail and at, *(s for s in line.slots.items() if s[0] not in _ADDRESS)): at
             for at, line in enumerate(lines)
             if line.type == "HO" or not is_plain(line)
-        }
-        self._cautioned = list(distinct.values())
+        }.values()
 
-    def follow(self, bundle: Bundle, written: Wording) -> list[str] | None:
-        """The digests of a chain's handovers, if it has no fault. Its outline and fixed words must be ours.
+    def follow(self, bundle: Bundle, groups: Sequence[str]) -> list[str] | None:
+        """The digests of a chain's handovers, if it has no fault. It must have our outline, and match `wording`.
 
         Until the next call, `chain` then has its id, tags, entries, baseline and executed values.
         """
-        values = self._values(written.words) if self.layout.fits(written.words) else None
-        if values is None or not all(is_regular_tail(t, self.chain.profile) for t in written.tails.values()):
-            return None
-        digests = self._digests(written, values)
-        if digests is None or self._draws_caution(bundle, written, values):
-            return None
         chain = self.chain
+        if len(set(self._ids(groups))) < len(self._lines):
+            return None
+        values: dict[str, Value] = {key: groups[group] for key, group in self.wording.values.items()}
+        for key, decode in self._typed:
+            values[key], fault = decode(str(values[key]))
+            if fault:
+                return None
+        digests = self._digests(groups, values)
+        if digests is None or self._draws_caution(bundle, groups, values):
+            return None
         chain.id, chain.source, chain.tags = bundle.id, bundle.source, bundle.context.get("tags", {})
         for message, entry in zip(chain.messages, bundle.entries, strict=True):
             message.entry = entry
         _overwrite(chain.baseline, values)
         _overwrite(chain.executed, values)
-        return digests if not written.booked or self._fits_books(bundle, values) else None
+        return digests if not self._booked or self._fits_books(bundle, values) else None
 
-    def _values(self, words: list[str]) -> dict[str, Value] | None:
-        pairs, values = self.layout.pairs(words), {}
-        if not ((spelling := "".join(pairs)).isascii() and spelling.isprintable()):
-            return None
-        for pair, (key, decode) in zip(pairs, self._decoders, strict=True):
-            written, _, raw = pair.partition("=")
-            values[key], fault = decode(raw) if decode else (raw, None)
-            if fault or written != key or not raw:
-                return None
-        return values
-
-    def _digests(self, written: Wording, values: dict[str, Value]) -> list[str] | None:
-        words, digests = written.words, []
-        ids, encoded = self.layout.ids(words), list(map(encode_value, values.values()))
-        for at, answers, digest, quoted_at in self._handovers:
-            named = "" if answers is None else encode_value(ids[answers])
-            tail = encode_value(written.tails[at]) if at in written.tails else "null"
-            digests.append(digest([encode_value(ids[at]), named, tail, *encoded]))
-            for place in quoted_at:
-                if words[place] != "h=" + digests[-1]:
+    def _digests(self, groups: Sequence[str], values: dict[str, Value]) -> list[str] | None:
+        digests, encoded = [], list(map(encode_value, values.values()))
+        for digest, (id_, named, tail), quoted_in in self._handovers:
+            parts = (
+                f'"{groups[id_]}"',  # an id needs no escaping
+                "" if named is None else f'"{groups[named]}"',
+                "null" if tail is None else encode_value(groups[tail]),
+            )
+            digests.append(digest([*encoded, *parts]))
+            for group in quoted_in:
+                if groups[group] != digests[-1]:
                     return None
         return digests
 
-    def _draws_caution(self, bundle: Bundle, written: Wording, values: dict[str, Value]) -> bool:
+    def _draws_caution(self, bundle: Bundle, groups: Sequence[str], values: dict[str, Value]) -> bool:
         for at in self._cautioned:
             line = self._lines[at]
-            line.text, line.tail = bundle.entries[at].text, written.tails.get(at)
+            line.text = bundle.entries[at].text
+            if at in self.wording.tails:
+                line.tail = groups[self.wording.tails[at]]
+                if not is_regular_tail(line.tail, line.profile):
+                    return True
             _overwrite(line.slots, values)
             if cautions(line):
                 return True

@@ -1,91 +1,72 @@
-"""Comparing the text of two chains word by word, without parsing it."""
+"""A chain's text as a pattern, with gaps for its ids, digests, tails and free values."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from operator import itemgetter
-from typing import NamedTuple
 
-from inspector.audit.model import Bundle
-from inspector.audit.setting import Setting
 from inspector.protocol.line import Line
 from inspector.protocol.values import Value
 
-Picker = Callable[[Sequence[str]], tuple[str, ...]]
 
-_LONGEST = 100  # messages
-_RECORDS = frozenset(("record", "records", "record_source"))
-_HARMLESS_CONTEXT = _RECORDS | {"tags", "clock", "alone", "trial", "remarks"}
-_LOGGED = itemgetter(4, 5, 6, 7, 8)  # of an Entry: sender, receiver, role, hop and delivered
+class Wording:
+    """Each gap is a group of the pattern. Wherever an id or a value recurs, it must recur in a match."""
 
-
-class Wording(NamedTuple):
-    """A chain's text, cut up but not parsed."""
-
-    words: list[str]  # of all its lines up to their tails, with a line end between lines
-    tails: dict[int, str]  # by the message's position
-    booked: bool  # it is judged against books
-    outline: Hashable  # the same for a precedent and all its followers
-
-
-def wording(bundle: Bundle, setting: Setting) -> Wording | None:
-    """None where the log says more of the chain than its lines, since no precedent covers that."""
-    entries, context, books = bundle.entries, bundle.context, setting.books
-    if len(entries) > _LONGEST or not _HARMLESS_CONTEXT.issuperset(context) or context.get("remarks"):
-        return None
-    texts = [entry.text for entry in entries if not entry.extra]
-    if len(texts) < len(entries):
-        return None
-    whole, tails = " \n ".join(texts), {}
-    if " // " in whole:
-        parts = [text.partition(" // ") for text in texts]
-        tails = {at: tail for at, (_, mark, tail) in enumerate(parts) if mark}
-        whole = " \n ".join([head for head, _, _ in parts])
-    words = whole.split(" ")
-    booked = bool(books.records or books.master or books.covers) or not _RECORDS.isdisjoint(context)
-    return Wording(words, tails, booked, (len(words), booked, tuple(tails), *map(_LOGGED, entries)))
-
-
-def picker(places: Iterable[int]) -> Picker:
-    """The words at these places, as a tuple however few they are."""
-    wanted = tuple(places)
-    return itemgetter(*wanted) if len(wanted) > 1 else lambda words: tuple([words[at] for at in wanted])
-
-
-class Layout:
-    """The part that each word of a chain plays: fixed, an id, a value, or a copy of an id or value."""
-
-    def __init__(self, lines: Sequence[Line], keys: Sequence[str]) -> None:
-        self.digests: dict[int, int] = {}  # where each readback's stands, by the readback's position
-        ids: dict[Value | None, int] = {}
-        firsts: dict[str, int] = {}
-        copies: list[tuple[int, int]] = []
-        names: list[tuple[int, int]] = []
-        start = 0
-        for at, line in enumerate(lines):
-            ids[line.id] = start + 2
-            for place, key in enumerate(line.slots, start + 3):
-                if key == "re":
-                    names.append((place, ids[line.slots["re"]]))
-                elif key == "h":
-                    self.digests[at] = place
-                elif key in keys and firsts.setdefault(key, place) != place:
-                    copies.append((place, firsts[key]))
-            start += len(line.slots) + 4
-        free = {*ids.values(), *firsts.values(), *self.digests.values(), *dict(copies), *dict(names)}
-        self.fixed = tuple(place for place in range(start - 1) if place not in free)
-        self.ids, self.pairs = picker(ids.values()), picker(firsts[key] for key in keys)
-        self._copies, self._originals = picker(dict(copies)), picker(dict(copies).values())
-        self._names, self._named = picker(dict(names)), picker(dict(names).values())
-        self._numbered = re.compile(
-            " ".join(f"{re.escape(line.word('from') or '')}-[0-9]+" for line in lines)
+    def __init__(self, lines: Sequence[Line], free: Collection[str]) -> None:
+        self.ids: dict[Value | None, int] = {}  # the group of each id,
+        self.values: dict[str, int] = {}  # of each free slot,
+        self.digests: dict[int, int] = {}  # and, by the line's position, of each digest
+        self.tails: dict[int, int] = {}  # and tail
+        self._groups = 0
+        self._words: dict[
+            tuple[str, int | None], None
+        ] = {}  # each distinct word's fixed start, and its group
+        self.match = re.compile(
+            "\n".join(self._line(at, line, free) for at, line in enumerate(lines))
+        ).fullmatch
+        self._template = " ".join(
+            start.replace("%", "%%") + "%s" * (n is not None) for start, n in self._words
         )
+        self._in_order = itemgetter(*(group for _, group in self._words if group is not None))
 
-    def fits(self, words: Sequence[str]) -> bool:
-        """Whether the ids are sound and distinct, and each copy is true. The fixed words are not looked at."""
-        ids = self.ids(words)
-        return (
-            self._copies(words) == self._originals(words)
-            and " ".join(self._names(words)) == " re=".join(("", *self._named(words)))[1:]
-            and self._numbered.fullmatch(" ".join(ids)) is not None
-            and len(set(ids)) == len(ids)
-        )
+    def distinct_words(self, groups: Sequence[str]) -> str:
+        """Of a match, up to the tails."""
+        words: str = self._template % self._in_order(groups)
+        return words
+
+    def _line(self, at: int, line: Line, free: Collection[str]) -> str:
+        version, type_, _, *pairs = line.text.partition(" // ")[0].split(" ")
+        pieces = [self._fixed(version), self._fixed(type_)]
+        self.ids[line.id] = self._groups
+        pieces.append(self._gap("", f"{re.escape(line.word('from') or '')}-[0-9]++"))
+        for pair in pairs:
+            key, _, raw = pair.partition("=")
+            if key == "re":
+                pieces.append(self._copy("re=", self.ids[raw]))
+            elif key == "h":
+                self.digests[at] = self._groups
+                pieces.append(self._gap("h=", "[0-9a-f]{12}"))
+            elif key in self.values:
+                pieces.append(self._copy(f"{key}=", self.values[key]))
+            elif key in free:
+                self.values[key] = self._groups
+                pieces.append(self._gap(f"{key}=", "[!-~]++"))
+            else:
+                pieces.append(self._fixed(pair))
+        if line.tail is not None:
+            self.tails[at] = self._groups
+            self._groups += 1
+            pieces.append("// (.++)")
+        return " ".join(pieces)
+
+    def _fixed(self, word: str) -> str:
+        self._words[word, None] = None
+        return re.escape(word)
+
+    def _gap(self, start: str, shape: str) -> str:
+        self._words[start, self._groups] = None
+        self._groups += 1
+        return f"{start}(?P<g{self._groups - 1}>{shape})"
+
+    def _copy(self, start: str, group: int) -> str:
+        self._words[start, group] = None
+        return f"{start}(?P=g{group})"

@@ -78,11 +78,11 @@ def _words(chain: Chain) -> str:
             heads.append(text if line.tail is None else text.partition(" // ")[0])
             if line.tail:
                 tails.append(line.tail)
-    return search_words(dict.fromkeys(" ".join(heads).split(" ")), tails)
+    return search_words(" ".join(dict.fromkeys(" ".join(heads).split(" "))), tails)
 
 
-def search_words(distinct: Iterable[str], tails: Iterable[str]) -> str:
-    return " ".join([*distinct, *dict.fromkeys(tails)])
+def search_words(distinct: str, tails: Iterable[str]) -> str:
+    return " ".join([distinct, *dict.fromkeys(tails)])
 
 
 def pattern(chain: Chain) -> tuple[Any, ...]:
