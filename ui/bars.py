@@ -80,8 +80,11 @@ class NavigationBar(QFrame):
         layout = row(row(*self.tabs.values(), spacing=2), None, *buttons)
         layout.setContentsMargins(10, 5, 12, 7)
         self.setLayout(layout)
-        session.summaries_changed.connect(self._count_waiting)
+        session.summaries_changed.connect(self._count_when_free)
         session.hold_count_changed.connect(self._count_holds)
+
+    def _count_when_free(self) -> None:
+        self._session.when_free(self, self._count_waiting, 7)
 
     def _count_waiting(self) -> None:
         if not self._counted_by_holds:

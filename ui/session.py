@@ -26,7 +26,7 @@ _SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
 _FOLLOW_MS = 150
 _LONG_LIST = 20_000
-_TURN_MS = 60
+_TURN_MS = 25
 _SHOW_MS = 750  # how often chains reach the screens while loading
 
 

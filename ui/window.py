@@ -221,7 +221,7 @@ class Window(QMainWindow):
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
             make_holds = partial(self.screen_named, "holds")
-            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), 4)
+            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), 10)
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

@@ -179,7 +179,7 @@ class LogIndex:
                 stale.update([host], self._guests.get(host, ()))
         if clock_moved and self._setting.as_of is None:
             stale.update(number for number, traces in self.traces.unusual() if traces.awaits_clock)
-        alone = len(self._ids.keys() - joins.keys() - {assembler.noted}) == 1
+        alone = len(self._ids) - len(self._ids.keys() & {*joins, assembler.noted}) == 1
         if alone != self._facts.get("alone", False):
             stale.update(list(self._ids)[:8])
         self._facts = {**self._facts, "alone": alone}

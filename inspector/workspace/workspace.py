@@ -88,10 +88,12 @@ class Workspace:
         if state != self._snapshot[0]:
             found: list[Summary] = []
             for log in logs:
-                summaries = log.summaries.copy()
-                found += map(summaries.__getitem__, sorted(summaries))
+                found += filter(None, map(log.summaries.get, sorted(log.summaries)))  # a load may remove one
             self._snapshot = state, found
         return list(self._snapshot[1])
+
+    def _chain_count(self) -> int:
+        return sum(len(log.summaries) for log in self._logs.values())
 
     def _listed(self) -> list[Unread]:
         return [
@@ -150,9 +152,8 @@ class Workspace:
                 if large:  # the index lives on, and a collector that kept walking it would stall the window
                     gc.freeze()
                 if progress:
-                    chains = sum(len(each.summaries) for each in self._logs.values())
                     read = done + (log.reader.offset if log else 0)
-                    progress(Progress(min(0.99, read / (total or 1)), chains, self.messages))
+                    progress(Progress(min(0.99, read / (total or 1)), self._chain_count(), self.messages))
             return not (cancelled and cancelled())
 
         fresh = []
@@ -178,7 +179,7 @@ class Workspace:
             cache.trim()
         self.complete = True
         if progress:
-            progress(Progress(1.0, len(self.summaries), self.messages))
+            progress(Progress(1.0, self._chain_count(), self.messages))
 
     def _cached(self, source: Source, cache: Cache | None, go_on: Callable[[], bool]) -> Path | None:
         """Take the log from the index if it is there and sound. Returns where its index belongs."""

@@ -124,7 +124,10 @@ def reopen(bench, log):
         print(
             f"{name}: median {statistics.median(times.values()):.0f} ms, slowest {times[slowest]:.0f} ms ({slowest})"
         )
-    print(f"select a chain: median {statistics.median(picks):.0f} ms, slowest {max(picks):.0f} ms")
+    print(
+        f"select a chain: median {statistics.median(picks):.0f} ms, slowest {max(picks):.0f} ms; "
+        f"{sum(pick > 50 for pick in picks)} of {len(picks)} over 50 ms"
+    )
 
 
 def follow(bench, log):

@@ -83,7 +83,7 @@ class Detail(Pane):
             self._refresh_notes()
 
     def _refresh_notes_soon(self) -> None:
-        self._session.when_free(self, self._refresh_notes, 5)
+        self._session.when_free(self, self._refresh_notes, 14)
 
     def _refresh_notes(self) -> None:
         before = self._notes

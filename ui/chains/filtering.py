@@ -175,7 +175,7 @@ class FilterBox(QWidget):
             chip.setChecked(f"finding:{code}" in text.split())
 
     def _count_when_free(self) -> None:
-        self._session.when_free(self, self._count, 2)
+        self._session.when_free(self, self._count, 5)
 
     def _count(self) -> None:
         counts: Counter[str] = Counter()

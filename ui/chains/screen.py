@@ -158,7 +158,7 @@ class ChainsScreen(Screen):
         self.detail.ensurePolished()
 
     def _summaries_arrived(self) -> None:
-        self.session.when_free(self, self._summaries_changed, 0)
+        self.session.when_free(self, self._summaries_changed, 1)
 
     def _summaries_changed(self) -> None:
         session = self.session

@@ -155,7 +155,7 @@ class Story(Pane):
             self._counting = self._session.jobs.start(lambda _: hop_sizes(chain, count_tokens), self._counted)
 
     def _measure_soon(self) -> None:
-        self._session.when_free(self, self._measure_now, 6)
+        self._session.when_free(self, self._measure_now, 15)
 
     def _measure_now(self) -> None:
         if self._focus.chain and not self._counted_before:

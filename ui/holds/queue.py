@@ -45,6 +45,7 @@ class QueuePane(Pane):
         self.body.setStretch(1, 1)
         self.setMinimumWidth(250)
         self.tickets: list[Ticket] = []
+        self.trays: dict[str, list[Ticket]] = {tray: [] for tray in TRAYS}
         self.shown: list[Ticket] = []
         self.tray = "waiting"
         self.clock: float | None = None
@@ -66,12 +67,15 @@ class QueuePane(Pane):
         """The wanted hold stays selected, even if it has moved to another tray."""
         self.tickets, self.clock = tickets, clock
         self.totals.setText("\n".join(totals))
+        self.trays = {tray: [] for tray in TRAYS}
+        for ticket in tickets:
+            self.trays[ticket.tray].append(ticket)
         for tray, chip in self.chips.items():
-            chip.setText(f"{TRAYS[tray]} {sum(ticket.tray == tray for ticket in tickets):,}")
+            chip.setText(f"{TRAYS[tray]} {len(self.trays[tray]):,}")
         self.select(wanted)
 
     def select(self, wanted: Key | None) -> None:
-        ticket = next((ticket for ticket in self.tickets if key_of(ticket) == wanted), None)
+        ticket = wanted and next((ticket for ticket in self.tickets if key_of(ticket) == wanted), None)
         self.show_tray(ticket.tray if ticket else self.tray, ticket)
 
     def _open_tray(self, tray: str, _checked: bool = False) -> None:
@@ -79,7 +83,7 @@ class QueuePane(Pane):
 
     def show_tray(self, tray: str, ticket: Ticket | None = None) -> None:
         scrolled = self.table.verticalScrollBar().value()
-        self.tray, self.shown = tray, [each for each in self.tickets if each.tray == tray]
+        self.tray, self.shown = tray, self.trays[tray]
         for name, chip in self.chips.items():
             chip.tone = "info" if name == tray else "plain"
             chip.update()

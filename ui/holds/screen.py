@@ -179,7 +179,7 @@ class HoldsScreen(Screen):
         workspace = self._queue.workspace
         clock = workspace.clock if workspace.options.as_of is None else workspace.options.as_of
         self.list.fill(tickets, totals, clock, self._wanted)
-        self.session.hold_count_changed.emit(sum(ticket.tray != "decided" for ticket in tickets))
+        self.session.hold_count_changed.emit(len(tickets) - len(self.list.trays["decided"]))
         if self._stale:
             self._rebuild()
 
