@@ -25,7 +25,10 @@ _RANK = {"error": 0, "warning": 1, "note": 2}
 
 
 def audit_chain(bundle: Bundle, setting: Setting) -> Chain:
-    """Besides what readers put there, the context may hold `clock`, `alone`, `remarks` and `elsewhere`."""
+    """Besides what readers put there, the context may hold `clock`, `alone`, `remarks` and `elsewhere`.
+
+    A check that looks inside a value, or at a time, also needs its place in `precedent.py`.
+    """
     context, books = bundle.context, setting.books
     profile = chain_profile(bundle.entries, setting)
     chain = Chain(bundle.id, bundle.source, profile, read_messages(bundle.entries, profile, setting))

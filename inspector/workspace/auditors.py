@@ -4,6 +4,7 @@ import gc
 import marshal
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -37,10 +38,20 @@ def _start_worker(setting: Setting, render: Render | None, polite: bool) -> None
     global _worker
     _worker = _Auditor(setting, render)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     if polite and hasattr(os, "nice"):  # the window comes first
         os.nice(10)
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_in_worker(jobs: Sequence[Job]) -> bytes:

@@ -1,6 +1,10 @@
 import threading
+from types import SimpleNamespace
+
+import pytest
 
 from inspector.errors import InspectorError
+from ui import jobs
 
 
 def test_work_runs_elsewhere_and_its_results_arrive_on_the_gui_thread(session, idle):
@@ -34,3 +38,15 @@ def test_an_error_meant_for_the_user_reaches_them(session, qtbot):
     with qtbot.waitSignal(session.jobs.failed) as failure:
         session.jobs.start(work)
     assert failure.args == ["books.csv: row 3 has no amount."]
+
+
+def test_long_work_waits_while_the_window_is_busy_but_not_for_ever(session, monkeypatch):
+    clock, waits = SimpleNamespace(monotonic=lambda: 100.0), []
+    monkeypatch.setattr(jobs, "time", clock)
+    pulse = session.jobs._pulse
+    pulse.timer.timeout.emit()
+    monkeypatch.setattr(pulse._came, "wait", waits.append)
+    for now in (100.01, 100.1, 101):  # on time, late, and so late that the window has stopped
+        clock.monotonic = lambda now=now: now
+        pulse.give_way()
+    assert waits == [pytest.approx(0.166)]
