@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from inspector.folders import bundled
+
 if TYPE_CHECKING:
     from ui.theme import Theme
 
 
 def stylesheet(t: Theme, points: float, mono: str) -> str:
+    tick = (bundled("resources") / "icons" / f"tick-{t.name}.svg").as_posix()
     toned = "".join(
         f'QLabel[tone="{name}"] {{ color: {tone.ink}; }}'
         f'QFrame[role="card"][tone="{name}"] {{ background: {tone.wash}; border-color: {tone.wash}; }}'
@@ -100,9 +103,13 @@ QTabBar::tab {{
     background: transparent; color: {t.muted}; padding: 7px 11px; border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {t.accent}; border-bottom-color: {t.accent}; }}
-QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+QCheckBox::indicator, QAbstractItemView::indicator {{
     width: 12px; height: 12px; border: 1px solid {t.muted}; border-radius: 2px;
 }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+    background: {t.accent}; border-color: {t.accent}; image: url("{tick}");
+}}
+QCheckBox::indicator:checked:disabled {{ background: {t.muted}; border-color: {t.muted}; }}
 QSplitter::handle {{ background: {t.rule}; }}
 QSplitter[role="gap"]::handle {{ background: transparent; }}
 QScrollBar {{ background: transparent; }}
