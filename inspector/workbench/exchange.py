@@ -162,6 +162,8 @@ class Exchange:
             if not (ho and key in ("from", "to")) and (key in line.slots or not _left_open(line, key))
         }
         found = [f for f in check_record(line, record, self._known.now) if f.code not in excused]
+        added = line.profile.guide.adds.get(line.word("from") or "", ()) if ho else ()
+        found = [f for f in found if f.code != "unverified" or f.slot not in added]
         if relayed is None and "all" in requested(line)[0]:
             found = [_unless_relayed(f) if f.code == "weak-readback" else f for f in found]
         return [forward, _verdict("Record check", found, findings)]

@@ -113,6 +113,15 @@ def test_a_relay_may_be_asked_for_all_but_the_agent_that_acts_may_not():
     assert [remark.code for remark in weakened.remarks] == ["weak-readback"]
 
 
+def test_a_slot_that_a_role_may_add_needs_no_record():
+    text = grown("Forward")
+    remarks = [check(text.rstrip() + added, record=RECORD)[1].remarks for added in (" appr=OK", " po=7")]
+    assert [[r.code for r in found if r.severity != "note"] for found in remarks] == [
+        [],
+        ["added", "unverified"],
+    ]
+
+
 def test_tier_four_uses_the_senders_withheld_criteria():
     text = "RW1 HO a-1 from=a to=b item=x:1 ask=DRAFT rb=acc\n"
     text += "RW1 RB b-1 re=a-1 from=b to=a item=x:1 ask=DRAFT acc=fmt:md"
