@@ -115,6 +115,7 @@ def awaits_clock(chain: Chain) -> bool:
     return (
         any("exp" in m.values or "due" in m.values for m in open_)
         or any(f.code == "expired" for f in chain.findings)
+        or any(a.entry.time is None and a.hop and "exp" in a.hop.issues[-1].values for a in chain.acts)
         or any("by" in q.values for q in unanswered(chain))
     )
 

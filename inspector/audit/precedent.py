@@ -55,6 +55,8 @@ def can_lead(chain: Chain) -> bool:
         hop.link not in ("first", "forward") or hop.state not in ("done", "forwarded") for hop in chain.hops
     ):
         return False
+    if any(len(hop.readbacks) > 1 for hop in chain.hops) or not chain.executed.keys().isdisjoint(_ADDRESS):
+        return False
     ids: set[Value | None] = {None}
     for message in chain.messages:
         line, verdict = message.line, message.verdict

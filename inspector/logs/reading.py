@@ -9,6 +9,7 @@ from typing import Any
 from inspector.decoding import JsonError, LineDecoder, decode_json
 from inspector.limits import DOCUMENT_SIZE, LISTED_LINES, MIB, LimitError
 from inspector.logs import chain_file, sidecars, table
+from inspector.logs.checksum import Checksum
 from inspector.logs.entry import Context, Entry, Reading, Unread
 from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, chunks, damage
 from inspector.logs.text import TextReader
@@ -33,7 +34,9 @@ class LogReader:
         """With `until`, `batches` takes a log of lines to end at that byte."""
         self.source = source
         self.offset = 0  # bytes taken so far
+        self.checksum = Checksum()  # of the content taken so far
         self.growable = False
+        self.is_trial = False  # it may rest on files in other folders
         self.sidecars: list[Source] = []
         self._until = until
         self._patient = wait_for_line_end
@@ -62,14 +65,15 @@ class LogReader:
         else:
             if not self._any_entry:
                 yield self._nothing(held)
-            elif self._unread > LISTED_LINES:
-                yield [
-                    Unread(
-                        self.source.name, None, f"{self._unread - LISTED_LINES:,} more lines were not read."
-                    )
-                ]
+            elif unlisted := self.unlisted():
+                yield [*unlisted]
             return
         yield [*(held if self._any_entry else ()), *self._text.flush(), failure]
+
+    def unlisted(self) -> list[Unread]:
+        """One entry for all the unread lines past the limit, if there are any."""
+        more = self._unread - LISTED_LINES
+        return [Unread(self.source.name, None, f"{more:,} more lines were not read.")] * (more > 0)
 
     def _in_order(self, batches: Iterator[list[Reading]]) -> Iterator[list[Reading]]:
         """An export with its newest message first is read whole, and turned round."""
@@ -84,12 +88,18 @@ class LogReader:
         yield sorted(readings, key=lambda r: -r.line if isinstance(r, Entry) else -math.inf)
 
     def more(self) -> list[Reading]:
-        """The whole lines added to a growable log since it was last read."""
+        """The whole lines added to a growable log. If it is no longer growable after this, they are of no use."""
         with self.source.open() as stream:
             stream.seek(self.offset)
             data = stream.read(16 * MIB)
         self.offset += len(data)
-        return self._counted([*self._text.read(self._decoder.feed(data)), *self._text.flush()])
+        readings = [*self._text.read(self._feed(data)), *self._text.flush()]
+        self.growable &= self._text.can_go_on
+        return self._counted(readings)
+
+    def _feed(self, data: bytes) -> list[str]:
+        self.checksum = self.checksum.plus(data)
+        return self._decoder.feed(data)
 
     def _counted(self, batch: list[Reading]) -> list[Reading]:
         if set(map(type, batch)) == {Entry}:
@@ -123,9 +133,9 @@ class LogReader:
                 self.offset = stream.tell()
                 if self._until is not None and self.offset > self._until:
                     beyond, self.offset = self.offset - self._until, self._until
-                    yield self._decoder.feed(data[:-beyond])
+                    yield self._feed(data[:-beyond])
                     return
-                yield self._decoder.feed(data)
+                yield self._feed(data)
 
     def _read(self) -> Iterator[list[Reading]]:
         pieces = self._lines()
@@ -160,8 +170,9 @@ class LogReader:
                 yield self._text.read(lines)
             wait = self._patient and self.growable
             last = start[0] if ended else "" if wait else self._decoder.finish()
-            self.growable &= not last
-            yield [*(self._text.read_last(last) if last else ()), *self._text.flush()]
+            rest = [*(self._text.read_last(last) if last else ()), *self._text.flush()]
+            self.growable &= not last and self._text.can_go_on
+            yield rest
 
     def _is_document(self, first: str) -> bool:
         """One JSON document, as against one on each line."""
@@ -217,6 +228,7 @@ class LogReader:
         for reading in chain_file.read(document, text, self.source.name, fallback):
             yield reading
             if isinstance(reading, Context) and reading.facts.get("trial") and reading.chain:
+                self.is_trial = True
                 beside = sidecars.beside_chain(self.source, reading.chain)
                 self.sidecars.extend(beside.values())
                 yield from sidecars.read(beside, reading.chain)

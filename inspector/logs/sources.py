@@ -18,7 +18,7 @@ from inspector.limits import DOCUMENT_SIZE, MIB, LimitError, check_unpacked
 from inspector.logs.entry import Unread
 
 # The first chunk tells what kind of file this is. Small ones after it stay in the processor's cache.
-_FIRST_CHUNK, _CHUNK = 256 * 1024, 48 * 1024
+FIRST_CHUNK, _CHUNK = 256 * 1024, 48 * 1024
 CHAIN_FILE = "chain.json"
 # What a damaged file or archive can raise while it is read.
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, KeyError)
@@ -104,14 +104,14 @@ class Source:
             return stream.read()
 
 
-def chunks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
+def chunks(stream: IO[bytes], packed_size: int, later: int = _CHUNK) -> Iterator[bytes]:
     """The stream's content, unpacked if it is gzip."""
-    size = _FIRST_CHUNK
+    size = FIRST_CHUNK
     first = stream.read(size)
     if not first.startswith(b"\x1f\x8b"):
         while first:
             yield first
-            first = stream.read(_CHUNK)
+            first = stream.read(later)
         return
     stream.seek(0)
     total = 0
@@ -124,7 +124,7 @@ def chunks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
                 check_unpacked(total, packed_size)
                 if len(pending := pending + piece) >= size:
                     yield pending
-                    pending, size = b"", _CHUNK
+                    pending, size = b"", later
         except DAMAGE:
             yield pending
             raise

@@ -1,7 +1,7 @@
 """Logs with one message a line: plain text, JSON Lines, or a mix."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inspector.decoding import JsonError, decode_json
@@ -37,11 +37,16 @@ class TextReader:
         self._source = source
         self._number = 0
         self._block: Entry | None = None
+        self._flushed_block = False
+        self.can_go_on = True  # piece by piece, with the same result as one reading of the whole
         self._embedded = EmbeddedReader(source)
 
-    def read(self, lines: Iterable[str]) -> list[Reading]:
+    def read(self, lines: Sequence[str]) -> list[Reading]:
         found: list[Reading] = []
         new, number = tuple.__new__, self._number
+        if self._flushed_block and lines:
+            self._flushed_block = False
+            self.can_go_on &= not is_field(lines[0]) or bool(find_line(lines[0]))
         for text in lines:
             number += 1
             at = text.find("RW1 ")
@@ -61,7 +66,10 @@ class TextReader:
     def flush(self) -> list[Reading]:
         """What was held back in case more of it followed."""
         block, self._block = self._block, None
-        return [*([block] if block else []), *self._embedded.drain()]
+        embedded = list(self._embedded.drain())
+        self._flushed_block |= block is not None
+        self.can_go_on &= not embedded  # a span that is yet to come may belong before these
+        return [*([block] if block else []), *embedded]
 
     def read_last(self, text: str) -> list[Reading]:
         """A last line with no line end, which may have been cut off."""

@@ -97,7 +97,7 @@ def tail_rivals(
     for key, guide in profile.guide.slots.items():
         if guide.watch_tail and (key in slots or key in profile.exec_slots(slots.get("ask"))):
             # The net beside a gross, or the account being replaced, is on the line too and no rival.
-            known = {spell(value).casefold() for value in slots.values()}
+            known = {spell(value).casefold() for name, value in slots.items() if name != "re"}
             for value, (start, end) in stated(tail, profile, key):
                 if spell(value).casefold() not in known:
                     yield key, value, start, end

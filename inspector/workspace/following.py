@@ -29,13 +29,13 @@ class Follower:
         """The same log, grown; or a new one, if more has happened to the file than appending."""
         old, new = self.watches.get(source.name), Watch(source)
         self.watches[source.name] = new
-        if old and (notice := old.break_before(new)):
+        if old and log and (notice := old.break_before(new, log.reader.checksum)):
             notices.append(notice)
         elif old and log and old.sidecars == new.sidecars:
-            self._resume(log, old)
-            if log.can_grow:
-                with suppress(InspectorError, DamagedIndex, *DAMAGE):
-                    log.grow(auditors)
+            if log.restored:
+                log.resume(self.pause)
+            with suppress(InspectorError, DamagedIndex, *DAMAGE):
+                if log.can_grow and log.grow(auditors):
                     return log
         log = LogIndex(source, self.setting, patient=True)
         with closing(Auditors(self.setting, worker_count(self.jobs, source.size))) as afresh:
@@ -46,13 +46,8 @@ class Follower:
     def get_ready(self, logs: dict[str, LogIndex]) -> None:
         """The log that was written last is the likeliest to grow."""
         written = {name: watch.stamp[2] for name in logs if (watch := self.watches[name]).stamp}
-        if written:
-            newest = max(written, key=written.__getitem__)
-            self._resume(logs[newest], self.watches[newest])
-
-    def _resume(self, log: LogIndex, indexed: Watch) -> None:
-        if log.restored and indexed.stamp:
-            log.resume(indexed.stamp[0], self.pause)
+        if written and (newest := logs[max(written, key=written.__getitem__)]).restored:
+            newest.resume(self.pause)
 
     def _go_on(self) -> bool:
         self.pause()

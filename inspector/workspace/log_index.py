@@ -10,9 +10,10 @@ from typing import Any
 from inspector.audit.assembly import Assembler, Remark
 from inspector.audit.chain import ChainIds
 from inspector.audit.setting import Setting
+from inspector.logs.checksum import Checksum
 from inspector.logs.entry import Context, Entry, Reading, Unread
 from inspector.logs.reading import LogReader
-from inspector.logs.sources import Source
+from inspector.logs.sources import FIRST_CHUNK, Source
 from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
 from inspector.workspace.results import Results
@@ -54,7 +55,9 @@ class LogIndex:
 
     @property
     def can_grow(self) -> bool:
-        return self._assembler is not None and self.reader.growable
+        """A short log cannot, since what kind of log it is depends on all of its first chunk."""
+        is_settled = self.messages > 0 and self.reader.offset > FIRST_CHUNK
+        return self._assembler is not None and self.reader.growable and is_settled
 
     def unclaimed_acts(self) -> list[Unread]:
         """Acts in the tool's own log that no chain accounts for."""
@@ -101,14 +104,18 @@ class LogIndex:
             self._assembler = self._records = None
         return True
 
-    def grow(self, auditors: Auditors) -> None:
-        """Take in what has been appended."""
+    def grow(self, auditors: Auditors) -> bool:
+        """Take in what has been appended. False if that changes how earlier lines read, so that it is of no use."""
         assert self._assembler is not None
-        before, offset = self.clock, -1
+        before, unlisted, offset = self.clock, self.reader.unlisted(), -1
         while offset != self.reader.offset:
-            offset = self.reader.offset
-            self._take(self.reader.more(), self._assembler)
+            offset, batch = self.reader.offset, self.reader.more()
+            if not self.reader.growable:
+                return False
+            self._take(batch, self._assembler)
+        self.unread = [*(u for u in self.unread if u not in unlisted), *self.reader.unlisted()]
         self._settle(self._assembler, auditors, self.clock != before)
+        return True
 
     def _take(self, batch: list[Reading], assembler: Assembler) -> None:
         if set(map(type, batch)) <= {Entry}:
@@ -230,12 +237,13 @@ class LogIndex:
         if path:
             unread = [(u.source, u.line, u.reason, u.whole, u.foreign) for u in self.unread]
             facts = self.clock, self.messages, self._facts, self._guests, self._remarks
-            self.store.publish((len(self.summaries), unread, facts), path)
+            self.store.publish((len(self.summaries), unread, facts, self.reader.checksum[:]), path)
 
     def restore(self, path: Path, pause: Callable[[], object]) -> None:
         """Raises DamagedIndex."""
         with closing(self.store.reopen(path)) as pages:
-            count, unread, facts = next(pages)
+            count, unread, facts, checksum = next(pages)
+            self.reader.checksum = Checksum(*checksum)
             self.clock, self.messages, self._facts, self._guests, self._remarks = facts
             self.unread = [Unread(*fields) for fields in unread]
             self.results.read(pages, pause)
@@ -243,16 +251,16 @@ class LogIndex:
             raise DamagedIndex
         self.restored = True
 
-    def resume(self, size: int, pause: Callable[[], object]) -> None:
-        """Let a restored log grow: its first `size` bytes are assembled again, but not audited."""
+    def resume(self, pause: Callable[[], object]) -> None:
+        """Let a restored log grow: what the index holds is assembled again, but not audited."""
         self.restored = False
-        reader, assembler, messages = LogReader(self.source, True, size), Assembler(self._setting.acts), 0
+        indexed, assembler = self.reader.checksum, Assembler(self._setting.acts)
+        reader = LogReader(self.source, until=indexed.size)
         for batch in reader.batches():
             if not reader.growable:
                 break
             for reading in batch:
                 if isinstance(reading, Entry):
-                    messages += 1
                     if (number := assembler.place(reading)) not in self._ids:
                         self._ids[number] = self._namer.next(reading)
                 elif isinstance(reading, Context) and reading.chain is not None:
@@ -260,7 +268,7 @@ class LogIndex:
                 elif isinstance(reading, Context) and "records" in reading.facts:
                     self._records = SidecarRecords(reading.facts["records"], self._setting.catalog.loadable())
             pause()
-        if reader.growable and (reader.offset, messages) == (size, self.messages):
+        if reader.growable and reader.checksum == indexed:
             self.reader, self._assembler, self._stored = reader, assembler, set(self._ids)
         else:
             self._ids = {}

@@ -34,10 +34,12 @@ def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
 
 def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any], joined: bool) -> Bundle:
     bundle = Bundle(id_, source, [], dict(context))
-    for part in reversed(parts):  # the first part's facts outrank those of a chain that joined it
+    for at, part in enumerate(parts):
         rows, facts = marshal.loads(part)
-        bundle.entries[:0] = map(tuple.__new__, repeat(Entry), rows)
-        if facts:
+        bundle.entries += map(tuple.__new__, repeat(Entry), rows)
+        if facts and not (
+            at and joined
+        ):  # a later fact outranks an earlier, unless it is of a chain that joined
             bundle.context.update(
                 {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}
             )

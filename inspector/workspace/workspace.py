@@ -217,6 +217,7 @@ class Workspace:
         if index:
             auditors.wait()
             sound = not any(u.whole for u in log.unread) and not any(t.cites for _, t in log.traces.unusual())
+            sound &= not log.reader.is_trial
             unchanged = before == stamp(source) == self._watches[source.name].stamp
             log.end_index(index[1] if sound and unchanged else None)
         return True

@@ -1,5 +1,6 @@
 """A precedent may spare work, and may never change a result."""
 
+import copy
 import marshal
 import re
 from random import Random
@@ -12,7 +13,7 @@ from inspector.audit.setting import Setting
 from inspector.books.books import Books
 from inspector.books.record import Record
 from inspector.logs.entry import Entry
-from inspector.protocol.catalog import Catalog, bundled_names
+from inspector.protocol.catalog import Catalog, build_profile, bundled_names
 from inspector.workbench.cases import invent_case, rehearsable_asks
 from inspector.workbench.faults import derive_faults
 from inspector.workbench.rehearsal import READBACKS, Controls, rehearse
@@ -145,6 +146,17 @@ def test_a_tail_is_checked_on_a_line_that_had_none_in_the_precedent(audits):
     assert (first.findings, second.findings[0][0]) == ((), "tail-conflict")
 
 
+def test_an_id_in_a_tail_is_not_excused_by_the_precedents_own(pay):
+    document = copy.deepcopy(pay.document)
+    document["inspector"]["slots"]["apref"].update(watch_tail=True, prose=[r"approval (\w+-\d+)"])
+    shared, found = Summariser(Setting(Catalog([build_profile(document)]))), []
+    for number, tail in ((11, "Thanks."), (21, "Use approval scheduler-11.")):
+        first, second = ho(f"scheduler-{number}", "desk"), ho("desk-2", tail=tail, re=f"scheduler-{number}")
+        lines = [first, rb(first), second, rb(second), dn(to="desk", re="desk-2")]
+        found.append([finding[0] for finding in Summary(*plainly(shared, bundle("a", lines))[0]).findings])
+    assert found == [[], ["tail-conflict"]]
+
+
 def test_one_expiry_is_judged_at_each_chains_own_time(audits):
     lines = paid(exp="20280101T0000Z")
     late = [Entry(text, at, 1.9e9) for at, text in enumerate(lines, 1)]
@@ -159,6 +171,7 @@ def test_one_expiry_is_judged_at_each_chains_own_time(audits):
         [*paid()[:3], f"{paid()[3]} //"],
         [*paid(), line("ST", "payer-3", "scheduler", re="scheduler-1", item="inv:LW-4410")],
         [*paid()[:3], dn("payer-1")],
+        [*paid()[:2], rb(paid()[0], "payer-7"), *paid()[2:]],
     ],
 )
 def test_a_faultless_chain_that_is_out_of_the_ordinary_neither_leads_nor_follows(audits, lines):

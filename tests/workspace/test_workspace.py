@@ -9,39 +9,8 @@ from inspector.workspace import cache
 from inspector.workspace.options import Options
 from inspector.workspace.summariser import Summariser
 from inspector.workspace.workspace import Workspace
-from tests.scripted import ho, line, load, paid, rb
-
-COUNT = 1700
-
-
-@pytest.fixture(scope="module")
-def text():
-    """Interleaved chains, a tenth of them wrong, and one whose report comes at the very end."""
-    chains = [paid(n * 2 + 1, item=f"inv:N-{n}", amt=f"{n + 1}.00") for n in range(COUNT)]
-    for n in range(0, COUNT, 10):
-        chains[n][3] = chains[n][3].replace("cur=GBP", "cur=EUR")
-    late = chains[1].pop()
-    groups = (chains[at : at + 20] for at in range(0, COUNT, 20))
-    lines = [chain[step] for group in groups for step in range(4) for chain in group if step < len(chain)]
-    return "\n".join([*lines, late]) + "\n"
-
-
-@pytest.fixture
-def log(tmp_path, text):
-    (path := tmp_path / "big.log").write_text(text)
-    return path
-
-
-@pytest.fixture
-def audits(monkeypatch):
-    """The ids of the chains audited in this process."""
-    seen, real = [], Summariser.summarise
-    monkeypatch.setattr(
-        Summariser,
-        "summarise",
-        lambda self, bundle, number: seen.append(bundle.id) or real(self, bundle, number),
-    )
-    return seen
+from tests.scripted import EXECUTED, ho, load, paid, rb
+from tests.workspace.conftest import COUNT
 
 
 def report(*paths, **options):
@@ -141,78 +110,25 @@ def test_a_fault_of_ours_in_one_chain_is_reported_and_spares_the_rest(tmp_path, 
     assert (len(workspace.summaries), [(u.line, u.whole) for u in workspace.unread]) == (1, [(1, True)])
 
 
-def append(path, text):
-    with path.open("a") as stream:
-        stream.write(text)
-
-
-def test_following_waits_for_half_a_line_and_audits_only_what_changed(log, audits):
-    handover = ho("scheduler-9001", item="inv:NEW")
-    failing = rb(handover, "payer-9001", amt="1.00")
-    with load(log, jobs=1) as workspace:
-        assert not workspace.refresh().changed
-        audits.clear()
-        append(log, f"{handover}\n{failing[:60]}")
-        assert workspace.refresh().notices == []
-        assert (workspace.summaries[-1].outcome, workspace.summaries[-1].findings) == ("open", ())
-        append(log, f"{failing[60:]}\n")
-        workspace.refresh()
-        assert (workspace.summaries[-1].outcome, len(set(audits))) == ("held", 1)
-        assert workspace.summaries == load(log, jobs=1, cache=False).summaries
-
-
-def test_a_log_that_came_from_the_index_is_followed_without_auditing_it_again(log, audits):
-    log.with_suffix(".record.json").write_text(json.dumps([{"item": f"N-{n}"} for n in range(-1, 30)]))
-    load(log, jobs=1).close()
-    late, fresh = paid(5, item="inv:N-2", amt="3.00")[3], paid(9001, item="inv:N--1")
-    with load(log, jobs=1) as workspace:
-        audits.clear()
-        append(log, "\n".join([late.replace("payer-6", "payer-9000"), *fresh]) + "\n")
-        assert workspace.refresh().changed
-        assert len(set(audits)) == 2
-        assert "double-act" in [finding[0] for finding in workspace.summaries[2].findings]
-        assert workspace.summaries == load(log, jobs=1, cache=False).summaries
-
-
-def test_an_indexed_log_that_ended_in_half_a_line_or_was_rewritten_is_read_afresh(log, text):
-    for before, after in ((text[:-30], text), (text, text.replace("amt=1.00", "amt=2.00", 1) + ho() + "\n")):
-        log.write_text(before)
-        load(log, jobs=1).close()
-        with load(log, jobs=1) as workspace:
-            log.write_text(after)
-            workspace.refresh()
-            assert workspace.summaries == load(log, jobs=1, cache=False).summaries
-
-
-def test_a_guess_is_withdrawn_when_a_later_line_disproves_it(tmp_path):
-    first = ho(to="desk")
-    (log := tmp_path / "a.log").write_text(
-        "\n".join([first, rb(first), ho("desk-2", item="inv:OTHER")]) + "\n"
+def test_a_trial_is_not_indexed_since_its_record_lies_in_another_folder(tmp_path):
+    for folder in ("c1", "sender"):
+        (tmp_path / folder).mkdir()
+    traffic = [
+        {"text": text, "kind": kind, "hop": 1}
+        for text, kind in zip(paid(), ("deliver", "rb", "an", "dn"), strict=True)
+    ]
+    (log := tmp_path / "c1" / "trial.json").write_text(
+        json.dumps({"id": "c1", "note": "x" * 70_000, "traffic": traffic}, indent=1)
     )
-    workspace = load(log)
-    assert [s.errors for s in workspace.summaries] == [1]
-    append(log, ho("desk-3") + "\n")
-    workspace.refresh()
-    assert [s.errors for s in workspace.summaries] == [0, 0]
+    assert load(log).summaries[0].outcome == "done"
+    (tmp_path / "sender" / "c1.json").write_text(json.dumps({**EXECUTED, "amt": "9.00"}))
+    assert load(log).summaries[0].outcome == "wrong"
 
 
-def test_a_later_line_moves_the_clock_for_earlier_chains(tmp_path):
-    (log := tmp_path / "a.log").write_text(f"2027-03-01T09:00Z {ho(due='20270302')}\n")
-    workspace = load(log)
-    append(log, f"2027-03-03T09:00Z {line('ST', 'a-1', 'b', item='x:1')}\n")
-    workspace.refresh()
-    assert workspace.summaries[0].findings[0][0] == "orphaned"
-
-
-def test_truncation_rotation_and_new_files_are_noticed(tmp_path):
-    (log := tmp_path / "a.log").write_text("\n".join(paid()) + "\n")
-    workspace = load(tmp_path)
-    log.write_text(ho() + "\n")
-    assert "truncated" in workspace.refresh().notices[0]
-    log.rename(tmp_path / "a.log.1")
-    log.write_text("\n".join(paid(item="inv:B")) + "\n")
-    assert "rotated" in workspace.refresh().notices[0]
-    assert [s.outcome for s in workspace.summaries] == ["done", "open"]
-    (tmp_path / "a.log.1").unlink()
-    assert "removed" in workspace.refresh().notices[0]
-    assert len(workspace.summaries) == 1
+def test_a_chains_last_record_counts_however_far_on_it_comes(tmp_path, text):
+    rows = [{"chain": "c", "text": line} for line in paid()]
+    rows[0]["record"], rows[3]["record"] = EXECUTED, {**EXECUTED, "amt": "9.00"}
+    first, last = "\n".join(map(json.dumps, rows[:3])), json.dumps(rows[3])
+    for between in ("", text * 2):
+        (log := tmp_path / "a.jsonl").write_text(f"{first}\n{between}{last}\n")
+        assert load(log, jobs=1).summaries[0].outcome == "wrong"
