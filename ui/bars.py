@@ -139,7 +139,7 @@ class StatusBar(QStatusBar):
             row(self.about, self.progress, self.cancel, self.unread, self.state, None, spacing=14)
         )
         self.addWidget(strip, 1)
-        for signal in (session.summaries_changed, session.loaded, session.following_changed):
+        for signal in (session.summaries_changed, session.following_changed):
             signal.connect(self._describe)
         session.opened.connect(self.progress.reset)
         session.progressed.connect(self._progress)

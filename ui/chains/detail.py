@@ -51,7 +51,7 @@ class Detail(Pane):
         self._area = scrolling(self.page)
         self.compose = button("Open in Compose", self.open_in_compose)
         self.review = button("Review hold", self.hold_wanted.emit, "primary")
-        footer = QFrame()
+        self._footer = footer = QFrame()
         footer.setProperty("role", "footer")
         footer.setLayout(row(self.compose, self.review, None, spacing=6, margin=10))
         self.body.addWidget(self._area)
@@ -61,6 +61,7 @@ class Detail(Pane):
         session.ledger_changed.connect(self._refresh_notes)
         session.loaded.connect(self._refresh_notes_soon)
         session.theme_changed.connect(self._fill)
+        self._fill()
 
     def findings(self) -> list[Finding]:
         """Those at the selected message, the gravest first. The first message also has the chain's own."""
@@ -108,6 +109,8 @@ class Detail(Pane):
     def _fill(self) -> None:
         chain, message = self._focus.chain, self._focus.message
         clear(self._rest)
+        for part in (self.page, self._footer):
+            part.setVisible(message is not None)
         if chain is None or message is None:
             return
         entry, line = message.entry, message.line

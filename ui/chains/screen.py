@@ -27,6 +27,7 @@ from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Pane, row, splitter
 from ui.widgets.text import ElidedLabel
 
+_FIRST_CHAIN_MS = 15
 _QUICK_TO_AUDIT = 200  # messages; a longer chain is rebuilt off the GUI thread
 
 
@@ -162,8 +163,11 @@ class ChainsScreen(Screen):
 
     def _summaries_changed(self) -> None:
         session = self.session
+        arriving = session.loading and session.summaries and not self.chains.summaries
         self._list()
-        if not self._chosen:
+        if arriving and self.chains.summaries:  # drawing the first rows is work enough for one turn
+            QTimer.singleShot(_FIRST_CHAIN_MS, self, self._summaries_changed)
+        elif not self._chosen:
             self._show_first()
         elif self.summary:
             at = find(session.summaries, self.summary)
@@ -248,7 +252,7 @@ class ChainsScreen(Screen):
         self._pages.setCurrentIndex(page)
         self._side.setVisible(session.workspace is not None)
         self._middle.setCurrentWidget(self.story if shown else self.notice)
-        self.detail.setVisible(shown)
+        self.detail.setVisible(shown or session.loading)  # so that the first chain moves no pane
         self.detail.review.setVisible(self._is_waiting())
         if arriving and self.isVisible():
             self.chains.setFocus()

@@ -68,7 +68,17 @@ class Section(Label):
         super().setText(text.upper())
 
 
-class Sentence(Label):
+class _Paragraph(Label):
+    """Rich text across a scrolling column. Qt would lay it out at several widths for size hints that go unused."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(80, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
+class Sentence(_Paragraph):
     """A label in which some stretches are bold."""
 
     def __init__(self, text: str, bold: list[Span]) -> None:
@@ -81,7 +91,7 @@ class Sentence(Label):
         self.setAccessibleName(visible(text))
 
 
-class Facts(Label):
+class Facts(_Paragraph):
     """Names and their values in two columns. One label is far quicker to make than a grid of them."""
 
     def __init__(self, facts: dict[str, str]) -> None:
