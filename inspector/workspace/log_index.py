@@ -96,7 +96,7 @@ class LogIndex:
                 self._recent = set()
             if not go_on():
                 return False
-        if flushed:
+        if self._stored:
             self._flush(list(self._pending), auditors)
             auditors.wait()
         self._settle(self._assembler, auditors, clock_moved=True)
