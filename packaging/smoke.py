@@ -65,7 +65,8 @@ def _workers_of(parent: int) -> int:
     try:
         listings = Path(f"/proc/{parent}/task").glob("*/children")
         children = [child for listing in listings for child in listing.read_text().split()]
-        return sum(b"--multiprocessing-fork" in Path(f"/proc/{c}/cmdline").read_bytes() for c in children)
+        own, *lines = (Path(f"/proc/{pid}/cmdline").read_bytes() for pid in (parent, *children))
+        return sum(line == own or b"--multiprocessing-fork" in line for line in lines)  # forked, or spawned
     except OSError:  # one of them has just ended
         return 0
 
@@ -89,9 +90,11 @@ def two_workers_agree_with_one(trial: Trial) -> None:
     audit = ("handover", "audit", log, "--format", "json", "--no-cache", "--jobs")
     one = json.loads(trial.run(*audit, "1", status=1))["chains"]
     two = json.loads(trial.run(*audit, "2", status=1))["chains"]
-    expect(trial.workers or sys.platform != "linux", "--jobs 2 started no worker process.")
+    expect(trial.workers >= 2 or sys.platform != "linux", "--jobs 2 did not start two worker processes.")
     expect(len(two) == COPIES * len({row["chain"] for row in rows}), f"there are {len(two)} chains.")
     expect(one == two, "two workers gave other results than one.")
+    trial.run("handover-inspector", log, "--screenshot", trial.folder / "large.png")
+    expect(trial.workers or sys.platform != "linux" or os.cpu_count() == 1, "the window started no worker.")
 
 
 def a_decision_is_signed_and_verified(trial: Trial) -> None:
