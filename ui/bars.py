@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QProgressBar, QSizePolicy
 from inspector.protocol.clock import plain_time
 from inspector.protocol.finding import counted
 from ui import theme
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.widgets.badge import Badge, badge_size, paint_badge
 from ui.widgets.controls import button, glyph_button
 from ui.widgets.layout import Card, row
@@ -84,7 +84,7 @@ class NavigationBar(QFrame):
         session.hold_count_changed.connect(self._count_holds)
 
     def _count_when_free(self) -> None:
-        self._session.when_free(self, self._count_waiting, 7)
+        self._session.when_free(self, self._count_waiting, Turn.BADGE)
 
     def _count_waiting(self) -> None:
         if not self._counted_by_holds:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from enum import IntEnum
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
@@ -26,8 +27,18 @@ _SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
 _FOLLOW_MS = 150
 _LONG_LIST = 20_000
-_TURN_MS = 25
 _SHOW_MS = 750  # how often chains reach the screens while loading
+
+
+class Turn(IntEnum):
+    """How many milliseconds each walk of a long list waits, so that no two fall together."""
+
+    LIST = 25
+    CHIPS = 125
+    BADGE = 175
+    HOLDS = 250
+    NOTES = 350
+    TOKENS = 375
 
 
 class Session(QObject):
@@ -249,10 +260,10 @@ class Session(QObject):
         self._take_summaries()
         self.loaded.emit()
 
-    def when_free(self, receiver: QObject, work: Callable[[], object], turn: int) -> None:
+    def when_free(self, receiver: QObject, work: Callable[[], object], turn: Turn) -> None:
         """Do work that walks every summary: at once for a short list, else in a turn of the event loop of its own."""
         if len(self.summaries) > _LONG_LIST:
-            QTimer.singleShot(turn * _TURN_MS, receiver, work)
+            QTimer.singleShot(int(turn), receiver, work)
         else:
             work()
 

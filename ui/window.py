@@ -17,7 +17,7 @@ from ui.judging import Judging
 from ui.palette import CommandPalette
 from ui.profiles.watcher import ProfileWatcher
 from ui.screen import Screen
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.unread import UnreadDialog
 from ui.widgets.controls import button, show_error
 from ui.widgets.layout import Pane
@@ -221,7 +221,7 @@ class Window(QMainWindow):
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
             make_holds = partial(self.screen_named, "holds")
-            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), 10)
+            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), Turn.HOLDS)
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

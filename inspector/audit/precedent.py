@@ -15,6 +15,7 @@ from inspector.audit.forward import check_forwards
 from inspector.audit.model import Bundle, Chain
 from inspector.audit.setting import Setting
 from inspector.audit.wording import Wording
+from inspector.logs.entry import Entry
 from inspector.protocol.cautions import cautions, is_plain
 from inspector.protocol.parser import is_regular_tail
 from inspector.protocol.twin import ID, TAIL, digest_varying, encode_value
@@ -26,8 +27,8 @@ _HARMLESS_CONTEXT = _RECORDS | {"tags", "clock", "alone", "trial", "remarks"}
 _HARMLESS_NOTES = ("unverified", "added")
 _PLAIN_ROLES = ("handover", "readback", "answer", "report")
 _ADDRESS = ("re", "from", "to", "h")
-_TEXT, _EXTRA = itemgetter(0), itemgetter(10)  # of an Entry,
-_LOGGED = itemgetter(4, 5, 6, 7, 8)  # and its sender, receiver, role, hop and delivered
+_TEXT, _EXTRA = (itemgetter(Entry._fields.index(name)) for name in ("text", "extra"))
+_LOGGED = itemgetter(*map(Entry._fields.index, ("sender", "receiver", "role", "hop", "delivered")))
 
 
 def outline(bundle: Bundle) -> tuple[Hashable, str] | None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from inspector.protocol.characters import describe, is_hidden, suspects
 from inspector.protocol.finding import Finding, listed
 from inspector.protocol.line import Line, word_spans
-from inspector.protocol.profile import Profile
+from inspector.protocol.profile import ROUTING, Profile
 from inspector.protocol.prose import stated
 from inspector.protocol.readback import requested
 from inspector.protocol.values import Value, as_decimal, spell
@@ -97,7 +97,7 @@ def tail_rivals(
     for key, guide in profile.guide.slots.items():
         if guide.watch_tail and (key in slots or key in profile.exec_slots(slots.get("ask"))):
             # The net beside a gross, or the account being replaced, is on the line too and no rival.
-            known = {spell(value).casefold() for name, value in slots.items() if name != "re"}
+            known = {spell(value).casefold() for name, value in slots.items() if name not in ROUTING}
             for value, (start, end) in stated(tail, profile, key):
                 if spell(value).casefold() not in known:
                     yield key, value, start, end

@@ -122,7 +122,7 @@ class Profile:
         return label if label[1:2].isupper() else label[:1].lower() + label[1:]
 
     def readable(self, key: str, value: Value) -> str:
-        return readable(self.slot_types.get(key, "token"), value)
+        return readable(self.type_of(key), value)
 
     def same(self, key: str, one: Value, other: Value) -> bool:
         return one == other or same_value(self.type_of(key), one, other)

@@ -18,8 +18,8 @@ from inspector.protocol.values import KEY, Value
 
 ID, TAIL = "<id>", "<tail>"  # no slot has such a key
 
+_Gapped = tuple[str, Callable[[Sequence[Any]], Any]]
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
-_PLACE = re.compile(r'"<(\d+)>"')
 _ONE_WORD = re.compile(r"[^\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -43,34 +43,37 @@ def digest(line: Line) -> str:
     """The first 48 bits of SHA-256 over the twin, with sorted keys and no blank space."""
     pattern, in_order = _layout(tuple(line.slots))
     values = in_order((line.id, line.tail, line.type, line.version, *line.slots.values()))
-    return _hashed(pattern % tuple([encode_basestring(v) if type(v) is str else _encoded(v) for v in values]))
+    return _hashed(pattern % tuple(map(encode_value, values)))
 
 
-def _encoded(value: Value | None) -> str:
-    return "null" if value is None else _remembered(value, repr(value))
+def encode_value(value: Value | None) -> str:
+    """A value as the digest's JSON spells it."""
+    if type(value) is str:
+        return encode_basestring(value)
+    return "null" if value is None else _encoded(value, repr(value))
 
 
 @lru_cache(maxsize=4096)
-def _remembered(value: Value, _spelling: str) -> str:
+def _encoded(value: Value, _spelling: str) -> str:
     """Python takes (1,) and (True,) for one key, so the spelling is part of it."""
     return _CANONICAL.encode(value)
 
 
 @lru_cache(maxsize=1024)
-def _layout(keys: tuple[str, ...]) -> tuple[str, Callable[[tuple[Any, ...]], tuple[Any, ...]]]:
+def _layout(keys: tuple[str, ...]) -> _Gapped:
     """The canonical JSON for lines with these keys, and the values for its gaps. Sorting is most of its cost."""
     places = {key: f"<{at}>" for at, key in enumerate(keys, 4)}
-    pattern = _CANONICAL.encode(_twin(places, "<0>", "<1>", "<2>", "<3>")).replace("%", "%%")
-    return _PLACE.sub("%s", pattern), itemgetter(*map(int, _PLACE.findall(pattern)))
+    return _with_gaps(_twin(places, "<0>", "<1>", "<2>", "<3>"), "")
+
+
+def _with_gaps(twin: dict[str, Any], mark: str) -> _Gapped:
+    """The canonical JSON with a gap for each value `<MARKn>`, and what puts the values in the gaps' order."""
+    pieces = re.split(f'"<{mark}(\\d+)>"', _CANONICAL.encode(twin).replace("%", "%%"))
+    return "%s".join(pieces[::2]), itemgetter(*map(int, pieces[1::2]))
 
 
 def _hashed(canonical: str) -> str:
     return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()[:12]
-
-
-def encode_value(value: Value | None) -> str:
-    """A value as the digest's JSON spells it."""
-    return encode_basestring(value) if type(value) is str else _encoded(value)
 
 
 def digest_varying(line: Line, parts: Sequence[str]) -> Callable[[Sequence[str]], str]:
@@ -82,8 +85,7 @@ def digest_varying(line: Line, parts: Sequence[str]) -> Callable[[Sequence[str]]
     marks = {part: f"<{mark}{at}>" for at, part in enumerate(parts)}
     slots = {key: marks.get(key, value) for key, value in line.slots.items()}
     twin = _twin(slots, marks.get(ID, line.id), marks.get(TAIL, line.tail), line.type, line.version)
-    pieces = re.split(f'"<{mark}(\\d+)>"', _CANONICAL.encode(twin).replace("%", "%%"))
-    pattern, in_order = "%s".join(pieces[::2]), itemgetter(*map(int, pieces[1::2]))
+    pattern, in_order = _with_gaps(twin, mark)
     return lambda encoded: _hashed(pattern % in_order(encoded))
 
 

@@ -37,9 +37,8 @@ def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any
     for at, part in enumerate(parts):
         rows, facts = marshal.loads(part)
         bundle.entries += map(tuple.__new__, repeat(Entry), rows)
-        if facts and not (
-            at and joined
-        ):  # a later fact outranks an earlier, unless it is of a chain that joined
+        # A later fact outranks an earlier one, unless it is of a chain that joined.
+        if facts and not (at and joined):
             bundle.context.update(
                 {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}
             )

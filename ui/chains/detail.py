@@ -17,7 +17,7 @@ from inspector.protocol.finding import Finding, counted
 from inspector.protocol.readback import TIERS
 from ui.chains.focus import Focus
 from ui.help import FindingHelp
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button
 from ui.widgets.layout import Card, Pane, Part, clear, column, row, scrolling
@@ -84,7 +84,7 @@ class Detail(Pane):
             self._refresh_notes()
 
     def _refresh_notes_soon(self) -> None:
-        self._session.when_free(self, self._refresh_notes, 14)
+        self._session.when_free(self, self._refresh_notes, Turn.NOTES)
 
     def _refresh_notes(self) -> None:
         before = self._notes

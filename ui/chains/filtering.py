@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCompleter, QInputDialog, QLineEdit, QListView, QM
 
 from inspector.workspace.query import FIELDS, FilterError, completions, narrowed
 from ui.glyphs import icon
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.widgets.badge import Chip
 from ui.widgets.controls import glyph_button
 from ui.widgets.layout import Flow, column, row
@@ -175,7 +175,7 @@ class FilterBox(QWidget):
             chip.setChecked(f"finding:{code}" in text.split())
 
     def _count_when_free(self) -> None:
-        self._session.when_free(self, self._count, 5)
+        self._session.when_free(self, self._count, Turn.CHIPS)
 
     def _count(self) -> None:
         counts: Counter[str] = Counter()

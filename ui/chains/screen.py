@@ -21,7 +21,7 @@ from ui.chains.story import Story
 from ui.chains.welcome import Welcome
 from ui.jobs import Job
 from ui.screen import Screen
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.unread import UnreadDialog
 from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Pane, row, splitter
@@ -159,7 +159,7 @@ class ChainsScreen(Screen):
         self.detail.ensurePolished()
 
     def _summaries_arrived(self) -> None:
-        self.session.when_free(self, self._summaries_changed, 1)
+        self.session.when_free(self, self._summaries_changed, Turn.LIST)
 
     def _summaries_changed(self) -> None:
         session = self.session

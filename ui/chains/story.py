@@ -19,7 +19,7 @@ from ui.chains.slots import SlotMatrix
 from ui.chains.timeline import Timeline
 from ui.glyphs import icon
 from ui.jobs import Job
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.widgets.badge import Badge
 from ui.widgets.controls import EmptyState, button, glyph_button
 from ui.widgets.layout import Card, Pane, column, row, splitter
@@ -155,7 +155,7 @@ class Story(Pane):
             self._counting = self._session.jobs.start(lambda _: hop_sizes(chain, count_tokens), self._counted)
 
     def _measure_soon(self) -> None:
-        self._session.when_free(self, self._measure_now, 15)
+        self._session.when_free(self, self._measure_now, Turn.TOKENS)
 
     def _measure_now(self) -> None:
         if self._focus.chain and not self._counted_before:
