@@ -58,9 +58,11 @@ class Verdicts(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._rows = [_VerdictRow() for _ in range(8)]
-        self.setLayout(column(*self._rows, spacing=6))
+        self._hint = Label("Each check's verdict appears here as you type.", "muted")
+        self.setLayout(column(self._hint, *self._rows, spacing=6))
 
     def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        self._hint.setVisible(not verdicts)
         for at, each in enumerate(self._rows):
             each.show_verdict(verdicts[at] if at < len(verdicts) else None)
 
