@@ -32,6 +32,10 @@ def _encoding(start: bytes) -> str:
     return "utf-8"
 
 
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    return codecs.getincrementaldecoder(encoding)("surrogateescape" if encoding == "utf-8" else "replace")
+
+
 def _windows(line: str) -> str:
     """A line that is not UTF-8 is read as Windows-1252, so one stray pound sign costs nothing."""
     if not _STRAY_BYTE.search(line):
@@ -43,6 +47,7 @@ class LineDecoder:
     """Takes bytes as they come and gives back whole lines. Only LF, CRLF and, in a file with no LF, CR end one."""
 
     def __init__(self) -> None:
+        self._encoding = ""
         self._decoder: codecs.IncrementalDecoder | None = None
         self._end = "\n"
         self._rest = ""
@@ -51,10 +56,8 @@ class LineDecoder:
         if not data:
             return []
         if self._decoder is None:
-            name = _encoding(data)
-            self._decoder = codecs.getincrementaldecoder(name)(
-                "surrogateescape" if name == "utf-8" else "replace"
-            )
+            self._encoding = _encoding(data)
+            self._decoder = _decoder(self._encoding)
             text = self._decoder.decode(data)
             if "\n" not in text and "\r" in text[:-1]:
                 self._end = "\r"
@@ -69,17 +72,29 @@ class LineDecoder:
         # Files that were joined end to end carry a byte-order mark at each seam.
         return lines if text.isascii() else [_windows(line).lstrip("\ufeff") for line in lines]
 
-    def finish(self) -> str:
-        """The last line, if it has no line end."""
-        rest = self._rest + (self._decoder.decode(b"", final=True) if self._decoder else "")
-        self._rest = ""
+    def unended(self) -> str:
+        """The last line so far, if it has no line end."""
+        rest = self._rest
+        if self._decoder:
+            state = self._decoder.getstate()
+            rest += self._decoder.decode(b"", final=True)
+            self._decoder.setstate(state)
         return _windows(rest).lstrip("\ufeff").rstrip("\r\x1a")
+
+    def bookmark(self) -> Any:
+        assert self._decoder is not None
+        return self._encoding, self._end, self._rest, self._decoder.getstate()
+
+    def go_to(self, bookmark: Any) -> None:
+        self._encoding, self._end, self._rest, state = bookmark
+        self._decoder = _decoder(self._encoding)
+        self._decoder.setstate(state)
 
 
 def decode_lines(data: bytes) -> list[str]:
     decoder = LineDecoder()
     lines = decoder.feed(data)
-    return [*lines, last] if (last := decoder.finish()) else lines
+    return [*lines, last] if (last := decoder.unended()) else lines
 
 
 class JsonError(ValueError):

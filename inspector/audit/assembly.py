@@ -1,12 +1,15 @@
 """Which chain each entry belongs to. This is the one sequential step, so it reads envelopes only."""
 
+import marshal
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
+from typing import Any
 
+from inspector.audit.strands import RECENT, Conversation, Strand, restored, stored
 from inspector.logs.entry import Entry
 from inspector.logs.messages import block_heading, is_line
 
@@ -17,32 +20,9 @@ _USUAL = re.compile(r"RW1 (?:HO|(RB|AN|DN)) ([^ =]+) (?(1)(?:[^ /][^ ]*+ )*?re=(
 _FROM = re.compile(r" from=([^ ]+)")
 _TYPES = frozenset(("HO", "RB", "AQ", "AN", "ST", "DN", "UN", "FL", "CX"))
 _CLOSERS = frozenset(("DN", "UN", "FL", "CX"))
-_RECENT = 256  # how far back a repeated id or a missing link is looked for
 
 # A finding made outside a chain's own audit: (line, code, severity, kind, message).
 Remark = tuple[int, str, str, str, str]
-
-
-@dataclass(slots=True, eq=False)
-class Strand:
-    """The little that is remembered of a chain while the log goes by."""
-
-    number: int
-    item: str | None = None
-    ask: str | None = None
-    first: str | None = None  # the first handover's id, and its receiver
-    receiver: str | None = None
-    last_id: str | None = None
-    awaiting: str | None = None  # who owes a readback
-    holders: dict[str | None, str | None] = field(
-        default_factory=dict
-    )  # each receiver, and what it was asked
-    line: int = 0  # of its latest handover
-    passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
-    count: int = 0
-    answered: bool = False  # its latest readback was cleared
-    stopped: bool = False  # by a refusal or a question
-    finished: bool = False
 
 
 @dataclass(slots=True)
@@ -52,16 +32,6 @@ class _Stray:
     item: str
     line: int
     hosts: list[Strand]
-
-
-class _Conversation:
-    def __init__(self) -> None:
-        # By their last character, since one table of a million ids would stall the window each time that it grew.
-        self.ids: dict[str, dict[str, Strand | deque[Strand]]] = defaultdict(dict)
-        self.by_item: dict[str, list[Strand]] = {}
-        self.handed_to: dict[str | None, deque[Strand]] = {}
-        self.early: dict[str, Strand] = {}  # replies that came before the message that they name
-        self.latest: Strand | None = None
 
 
 def envelope(text: str) -> tuple[str | None, str | None, dict[str, str]]:
@@ -95,26 +65,44 @@ class Assembler:
     """Numbers the chains of one file."""
 
     def __init__(self, acts: frozenset[str]) -> None:
-        self.count = 0
-        self.names: dict[str, int] = {}
         self.noted: int | None = None
         self._acts = acts
-        self._noted: Strand | None = None
-        self._conversations: dict[str | None, _Conversation] = {}
+        self._names: dict[str, int] = {}
+        self._strands: list[Strand] = []
+        self._conversations: dict[str | None, Conversation] = {}
         self._strays: list[_Stray] = []
         self._remarks: dict[int, list[Remark]] = {}
 
     def named(self, name: str) -> int:
-        if name not in self.names:
-            self.names[name] = self._new().number
-        return self.names[name]
+        if name not in self._names:
+            self._names[name] = self._new().number
+        return self._names[name]
+
+    def bookmark(self) -> Any:
+        """All that it knows, as plain data."""
+        return (
+            stored(self._strands),
+            {scope: talk.stored() for scope, talk in self._conversations.items()},
+            [(s.strand.number, s.sender, s.item, s.line, [h.number for h in s.hosts]) for s in self._strays],
+            marshal.dumps((self._names, self._remarks, self.noted)),
+        )
+
+    def go_to(self, bookmark: Any) -> None:
+        pages, talks, strays, rest = bookmark
+        strands = self._strands = restored(pages)
+        self._conversations = {scope: Conversation.restored(talk, strands) for scope, talk in talks.items()}
+        self._strays = [
+            _Stray(strands[number], sender, item, line, [strands[host] for host in hosts])
+            for number, sender, item, line, hosts in strays
+        ]
+        self._names, self._remarks, self.noted = marshal.loads(rest)
 
     def place(self, entry: Entry) -> int:
         """The number of the entry's chain."""
         if entry.chain is not None:
             return self.named(entry.chain)
         talk = self._conversations.get(entry.scope) or self._conversations.setdefault(
-            entry.scope, _Conversation()
+            entry.scope, Conversation()
         )
         text = entry.text
         id_: str | None
@@ -125,8 +113,9 @@ class Assembler:
             if kind is None:
                 slots = dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
                 strand = self._handover(talk, entry, id_, slots)
-            elif entry.delivered and type(named := talk.ids[re_[-1]].get(re_)) is Strand:
+            elif entry.delivered and type(number := talk.ids[re_[-1]].get(re_)) is int:
                 # The usual reply names a message that only one chain has.
+                named = self._strands[number]
                 if kind == "RB":
                     strand, named.awaiting, named.answered = named, None, False
                 elif kind == "AN":
@@ -134,7 +123,7 @@ class Assembler:
                         strand, named.answered, named.stopped = named, True, False
                 elif sender := _FROM.search(text.partition(" // ")[0]):
                     strand, named.finished, named.awaiting = named, True, None
-                    named.passed_on = _agents((*named.passed_on[-_RECENT:], entry.sender or sender[1]))
+                    named.passed_on = _agents((*named.passed_on[-RECENT:], entry.sender or sender[1]))
         if strand is None:
             kind, id_, slots = envelope(text)
             if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
@@ -143,24 +132,28 @@ class Assembler:
                 strand = self._reply(talk, entry, kind, slots)
         strand.count += 1
         strand.last_id = id_
-        if id_ and (known := talk.ids[id_[-1]].setdefault(id_, strand)) is not strand:
-            if isinstance(known, Strand):
-                known = talk.ids[id_[-1]][id_] = deque([known], _RECENT)
-            known.append(strand)
+        if id_ and (known := talk.ids[id_[-1]].setdefault(id_, strand.number)) != strand.number:
+            if isinstance(known, int):
+                known = talk.ids[id_[-1]][id_] = [known]
+            known.append(strand.number)
+            del known[:-RECENT]
         return strand.number
 
     def _new(self) -> Strand:
-        self.count += 1
-        return Strand(self.count - 1)
+        self._strands.append(strand := Strand(len(self._strands)))
+        return strand
+
+    def _sharing(self, talk: Conversation, item: str | None) -> list[Strand]:
+        return [self._strands[number] for number in talk.by_item[item]] if item in talk.by_item else []
 
     def _resolve(
-        self, talk: _Conversation, re_: str | None, item: str | None, sender: str | None
+        self, talk: Conversation, re_: str | None, item: str | None, sender: str | None
     ) -> Strand | None:
         known = talk.ids[re_[-1]].get(re_) if re_ else None
-        if known is None or isinstance(known, Strand):
-            return known
+        if known is None or isinstance(known, int):
+            return None if known is None else self._strands[known]
         return max(
-            reversed(known),
+            map(self._strands.__getitem__, reversed(known)),
             key=lambda s: (
                 item is not None and s.item == item,
                 s.last_id == re_,
@@ -169,7 +162,7 @@ class Assembler:
             ),
         )
 
-    def _handover(self, talk: _Conversation, entry: Entry, id_: str | None, slots: dict[str, str]) -> Strand:
+    def _handover(self, talk: Conversation, entry: Entry, id_: str | None, slots: dict[str, str]) -> Strand:
         sender, receiver = entry.sender or slots.get("from"), entry.receiver or slots.get("to")
         item, ask = slots.get("item"), slots.get("ask")
         sender, receiver, ask = sender and intern(sender), receiver and intern(receiver), ask and intern(ask)
@@ -181,28 +174,28 @@ class Assembler:
             strand.item, strand.ask, strand.first, strand.receiver = item, ask, id_, receiver
             if item and sender and (hosts := self._holdings(talk, sender)):
                 self._strays.append(_Stray(strand, sender, item, entry.line, hosts))
-            if id_ and isinstance(twin := talk.ids[id_[-1]].get(id_), Strand) and twin.awaiting == receiver:
+            known = talk.ids[id_[-1]].get(id_) if id_ else None
+            if isinstance(known, int) and (twin := self._strands[known]).awaiting == receiver:
                 message = f"The id {id_} also names an unanswered handover of {twin.item}, so replies are ambiguous."
                 self._remarks.setdefault(strand.number, []).append(
                     (entry.line, "duplicate-id", "warning", "form", message)
                 )
-        if item and strand not in (sharing := talk.by_item.setdefault(item, [])):
-            sharing.append(strand)
-            del sharing[:-8]
+        if item and strand.number not in (sharing := talk.by_item.get(item, ())):
+            talk.by_item[item] = *sharing[-7:], strand.number
         talk.latest = strand
         if sender not in strand.passed_on:
-            strand.passed_on = _agents((*strand.passed_on[-_RECENT:], sender))
+            strand.passed_on = _agents((*strand.passed_on[-RECENT:], sender))
         if entry.delivered:
             strand.holders[receiver], strand.line = ask or strand.ask, entry.line
             strand.awaiting = receiver
             strand.finished = strand.answered = strand.stopped = False
-            queue = talk.handed_to.get(receiver) or talk.handed_to.setdefault(receiver, deque(maxlen=_RECENT))
+            queue = talk.handed_to.get(receiver) or talk.handed_to.setdefault(receiver, deque(maxlen=RECENT))
             queue.append(strand)
         return strand
 
     def _continued(
         self,
-        talk: _Conversation,
+        talk: Conversation,
         id_: str | None,
         slots: dict[str, str],
         sender: str | None,
@@ -210,7 +203,7 @@ class Assembler:
     ) -> Strand | None:
         """The chain that a handover goes on with, if any."""
         item, ask = slots.get("item"), slots.get("ask")
-        sharing = talk.by_item.get(item, ()) if item else ()
+        sharing = self._sharing(talk, item)
         if ask == "UNDO" and (
             undone := self._resolve(talk, slots.get("ctx", "").partition("+")[0], item, receiver)
         ):
@@ -218,7 +211,7 @@ class Assembler:
         if (
             "re" in slots
             and (named := self._resolve(talk, slots["re"], item, sender))
-            and named is not self._noted
+            and named.number != self.noted
         ):
             reissued = receiver in named.holders and sender in named.passed_on and not named.finished
             holds_act = named.holders.get(sender) in self._acts and not named.finished
@@ -242,7 +235,7 @@ class Assembler:
             )
         return other
 
-    def _holdings(self, talk: _Conversation, agent: str) -> list[Strand]:
+    def _holdings(self, talk: Conversation, agent: str) -> list[Strand]:
         recent = talk.handed_to.get(agent)
         if not recent:
             return []
@@ -250,13 +243,13 @@ class Assembler:
             s for s in dict.fromkeys(recent) if agent not in s.passed_on and s.holders[agent] in self._acts
         ]
 
-    def _reply(self, talk: _Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
+    def _reply(self, talk: Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
         sender, item = entry.sender or slots.get("from"), slots.get("item")
         strand = self._resolve(talk, slots.get("re"), item, sender) or self._unnamed(talk, entry, kind, slots)
-        if kind == "prose" and strand is not self._noted and entry.receiver not in strand.passed_on:
+        if kind == "prose" and strand.number != self.noted and entry.receiver not in strand.passed_on:
             strand.holders[entry.receiver] = None
             strand.passed_on += (sender,)
-            talk.handed_to.setdefault(entry.receiver, deque(maxlen=_RECENT)).append(strand)
+            talk.handed_to.setdefault(entry.receiver, deque(maxlen=RECENT)).append(strand)
             talk.latest = strand
         if not entry.delivered:
             return strand
@@ -272,11 +265,11 @@ class Assembler:
             strand.passed_on += tuple(strand.holders) if kind == "CX" else (sender,)
         return strand
 
-    def _unnamed(self, talk: _Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
+    def _unnamed(self, talk: Conversation, entry: Entry, kind: str | None, slots: dict[str, str]) -> Strand:
         """The chain for a message whose `re=` is absent or names nothing."""
         sender, item = entry.sender or slots.get("from"), slots.get("item")
         handed = list(reversed(talk.handed_to.get(sender, ())))
-        sharing = list(reversed(talk.by_item.get(item, ()))) if item else []
+        sharing = self._sharing(talk, item)[::-1]
         options: Iterable[Strand | None] = ()
         if kind == "RB":
             owed = [strand for strand in handed if strand.awaiting == sender]
@@ -307,10 +300,9 @@ class Assembler:
             if "re" in slots:
                 talk.early[slots["re"]] = strand
             return strand
-        if self._noted is None:
-            self._noted = self._new()
-            self.noted = self._noted.number
-        return self._noted
+        if self.noted is None:
+            self.noted = self._new().number
+        return self._strands[self.noted]
 
     def settle(self) -> tuple[dict[int, int], dict[int, list[Remark]]]:
         """As the log now stands: the chain that each stray handover joins, and remarks for other chains."""

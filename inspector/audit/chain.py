@@ -82,14 +82,14 @@ class ChainIds:
     """A chain with no name of its own is known by its first message and that message's occurrence."""
 
     def __init__(self) -> None:
-        self._seen: dict[bytes, int] = {}
+        self.seen: dict[bytes, int] = {}
 
     def next(self, first: Entry) -> str:
         if first.chain is not None:
             return first.chain
         text = first.text.encode("utf-8", "surrogatepass")
         key = hashlib.sha256(text).digest()[:12]
-        occurrence = self._seen[key] = self._seen.get(key, 0) + 1
+        occurrence = self.seen[key] = self.seen.get(key, 0) + 1
         return hashlib.sha256(b"%b%d" % (key, occurrence)).hexdigest()[:12]
 
 

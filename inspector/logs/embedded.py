@@ -1,9 +1,10 @@
 """RW1 lines inside other systems' JSON: OpenTelemetry, OpenInference, A2A, MCP and chat transcripts."""
 
+import marshal
 import re
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import itemgetter
+from sys import intern
 from typing import Any
 
 from inspector.decoding import JsonError, decode_json
@@ -11,7 +12,9 @@ from inspector.limits import JSON_DEPTH, LINE_LENGTH
 from inspector.logs.entry import Entry, Reading, Unread
 from inspector.logs.messages import blocks_in, find_line, is_twin, twin_line
 from inspector.logs.rows import TOO_LONG, moment
+from inspector.logs.sightings import Sent, Sighting
 from inspector.protocol.twin import EncodingError
+from inspector.trail import Trail
 
 _SCOPES = ("gen_ai.conversation.id", "session.id", "contextId", "context_id", "conversation_id", "session_id")
 _STARTS = ("startTimeUnixNano", "start_time", "timeUnixNano", "timestamp", "created_at", "ts", "time")
@@ -25,8 +28,8 @@ _FLAT_ROLE = re.compile(r"(.*\.\d+\.)(?:message\.)?role")
 _EXAMPLE = re.compile(
     r"^\W*examples?\b|\b(examples?|e\.g|for instance|like this|template)\W*$", re.IGNORECASE
 )
-_REPLY = re.compile(r" re=(\S+)")
 _REDACTED = "__REDACTED__"
+_TIME = itemgetter(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,16 +64,16 @@ def _order(key: str) -> tuple[bool, list[str]]:
 
 
 class EmbeddedReader:
-    """Gathers lines from documents. A line that later inputs repeat as history was sent once."""
+    """Gathers lines from documents."""
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._found: list[tuple[str, _Place]] = []
-        self._notes: dict[tuple[int, str], Unread] = {}
-        self._sent: Counter[tuple[str | None, ...]] = Counter()
-        self._named: dict[tuple[str | None, str], str] = {}
+        self._found: list[Sighting] = []
+        self._notes: dict[tuple[int, str], None] = {}
         self._transcripts = 0
-        self._trace_scopes: dict[str | None, str | None] = {}
+        self._trace_scopes: dict[str, str] = {}
+        self._unscoped: dict[str, list[int]] = {}  # sightings, by a trace whose conversation is not yet known
+        self._sent: Trail[Sighting, Entry | None] = Trail(Sent())
 
     def take(self, document: Any, number: int) -> bool:
         """Whether the document held a line, sent or not."""
@@ -78,25 +81,34 @@ class EmbeddedReader:
         self._walk(document, _Place(number))
         return len(self._found) + len(self._notes) > before
 
-    def drain(self) -> Iterator[Reading]:
-        """What has been taken so far, in the order sent. Spans are not exported in that order."""
-        timed = [(moment((p.output and p.end) or p.start), text, p) for text, p in self._found]
-        if all(time is not None for (time, _), _, _ in timed):
-            timed.sort(key=lambda found: found[0][0] or 0)
-        within: Counter[tuple[object, ...]] = Counter()
-        for (time, when), text, place in timed:
-            scope = place.scope or self._trace_scopes.get(place.trace)
-            # The same words are another message if they answer another one, and a call made twice is two calls.
-            reply = _REPLY.search(text) if " AN " in text[:8] else None
-            key = scope, text, reply and self._named.get((scope, reply[1]))
-            self._named[scope, "".join(text.split(" ", 3)[2:3])] = text
-            within[place.transcript, key] += 1
-            repeats = within[place.transcript, key] if place.transcript and text.startswith("ACT") else 1
-            if repeats > self._sent[key]:
-                self._sent[key] = repeats
-                yield Entry(text, place.number, time, when, scope=scope)
-        yield from self._notes.values()
-        self._found, self._notes = [], {}
+    def readings(self) -> list[Reading]:
+        """Of all that has been taken, in the order sent. Spans are not exported in that order."""
+        timed = None not in map(_TIME, self._found)
+        self._sent.update(sorted(self._found, key=_TIME) if timed else self._found.copy())
+        return [*filter(None, self._sent.outputs), *(Unread(self._source, *note) for note in self._notes)]
+
+    def bookmark(self) -> Any:
+        return marshal.dumps(
+            (self._found, self._notes, self._transcripts, self._trace_scopes, self._unscoped)
+        )
+
+    def go_to(self, bookmark: Any) -> None:
+        self._found, self._notes, self._transcripts, self._trace_scopes, self._unscoped = marshal.loads(
+            bookmark
+        )
+
+    def _sight(self, text: str, place: _Place) -> None:
+        scope = place.scope or self._trace_scopes.get(place.trace or "")
+        if place.trace and not scope:
+            self._unscoped.setdefault(place.trace, []).append(len(self._found))
+        time, when = moment((place.output and place.end) or place.start)
+        self._found.append((time, when and intern(when), intern(text), place.number, scope, place.transcript))
+
+    def _learn_scope(self, trace: str, scope: str) -> None:
+        self._trace_scopes.setdefault(trace, scope)
+        for at in self._unscoped.pop(trace, ()):
+            time, when, text, number, _, transcript = self._found[at]
+            self._found[at] = time, when, text, number, scope, transcript
 
     def _walk(self, value: Any, place: _Place) -> None:
         if isinstance(value, str):
@@ -138,7 +150,7 @@ class EmbeddedReader:
             place.transcript,
         )
         if place.trace and scope:
-            self._trace_scopes.setdefault(place.trace, scope)
+            self._learn_scope(place.trace, scope)
         prompts = tuple(
             found[1]
             for k, v in value.items()
@@ -160,7 +172,8 @@ class EmbeddedReader:
             return None
         if text == _REDACTED:
             return self._note(place, "A message was redacted before it was logged, so it is not checked.")
-        self._found.extend((block, place) for block in blocks_in(text))
+        for block in blocks_in(text):
+            self._sight(block, place)
         example = False
         for row in text.split("\n") if "=" in text else ():
             if len(row) > LINE_LENGTH:
@@ -170,8 +183,8 @@ class EmbeddedReader:
             elif not place.output and (example or _EXAMPLE.search(found[0])):
                 self._note(place, f"An example in a prompt, never sent: {found[1][:60]}")
             else:
-                self._found.append((found[1], place))
+                self._sight(found[1], place)
         return None
 
     def _note(self, place: _Place, reason: str) -> None:
-        self._notes[place.number, reason] = Unread(self._source, place.number, reason)
+        self._notes[place.number, reason] = None

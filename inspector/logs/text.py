@@ -37,16 +37,11 @@ class TextReader:
         self._source = source
         self._number = 0
         self._block: Entry | None = None
-        self._flushed_block = False
-        self.can_go_on = True  # piece by piece, with the same result as one reading of the whole
         self._embedded = EmbeddedReader(source)
 
     def read(self, lines: Sequence[str]) -> list[Reading]:
         found: list[Reading] = []
         new, number = tuple.__new__, self._number
-        if self._flushed_block and lines:
-            self._flushed_block = False
-            self.can_go_on &= not is_field(lines[0]) or bool(find_line(lines[0]))
         for text in lines:
             number += 1
             at = text.find("RW1 ")
@@ -63,13 +58,9 @@ class TextReader:
         self._number = number
         return found
 
-    def flush(self) -> list[Reading]:
-        """What was held back in case more of it followed."""
-        block, self._block = self._block, None
-        embedded = list(self._embedded.drain())
-        self._flushed_block |= block is not None
-        self.can_go_on &= not embedded  # a span that is yet to come may belong before these
-        return [*([block] if block else []), *embedded]
+    def tail(self) -> list[Reading]:
+        """What later lines may yet change: a block that they may add to, and whatever stood in spans."""
+        return [*([self._block] if self._block else []), *self._embedded.readings()]
 
     def read_last(self, text: str) -> list[Reading]:
         """A last line with no line end, which may have been cut off."""
@@ -77,6 +68,14 @@ class TextReader:
             r._replace(extra={"unterminated": True}) if isinstance(r, Entry) and text.endswith(r.text) else r
             for r in self.read([text])
         ]
+
+    def bookmark(self) -> Any:
+        return self._number, self._block and self._block[:], self._embedded.bookmark()
+
+    def go_to(self, bookmark: Any) -> None:
+        self._number, block, embedded = bookmark
+        self._block = block and Entry(*block)
+        self._embedded.go_to(embedded)
 
     def _other(self, text: str) -> Iterator[Reading]:
         stripped = text.strip()

@@ -32,10 +32,10 @@ class Follower:
         if old and log and (notice := old.break_before(new, log.reader.checksum)):
             notices.append(notice)
         elif old and log and old.sidecars == new.sidecars:
-            if log.restored:
-                log.resume(self.pause)
             with suppress(InspectorError, DamagedIndex, *DAMAGE):
-                if log.can_grow and log.grow(auditors):
+                if log.restored:
+                    log.resume()
+                if log.can_grow and log.grow(auditors, self.pause):
                     return log
         log = LogIndex(source, self.setting, patient=True)
         with closing(Auditors(self.setting, worker_count(self.jobs, source.size))) as afresh:
@@ -47,7 +47,8 @@ class Follower:
         """The log that was written last is the likeliest to grow."""
         written = {name: watch.stamp[2] for name in logs if (watch := self.watches[name]).stamp}
         if written and (newest := logs[max(written, key=written.__getitem__)]).restored:
-            newest.resume(self.pause)
+            with suppress(DamagedIndex):  # it is then read again, if it changes
+                newest.resume()
 
     def _go_on(self) -> bool:
         self.pause()

@@ -1,29 +1,26 @@
 """One log: read in batches, assembled into chains, and audited as each chain falls quiet."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from inspector.audit.assembly import Assembler, Remark
-from inspector.audit.chain import ChainIds
+from inspector.audit.assembly import Remark
 from inspector.audit.setting import Setting
 from inspector.logs.checksum import Checksum
-from inspector.logs.entry import Context, Entry, Reading, Unread
+from inspector.logs.entry import Unread
 from inspector.logs.reading import LogReader
 from inspector.logs.sources import FIRST_CHUNK, Source
 from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
+from inspector.workspace.intake import Intake
 from inspector.workspace.results import Results
-from inspector.workspace.sidecar_records import SidecarRecords
-from inspector.workspace.store import DamagedIndex, Store, pack
+from inspector.workspace.store import DamagedIndex, Store
 
 _QUIET = 3000  # a chain with no message among the last this many is audited without waiting for the end
 _WORTH_A_FILE = 16 << 20  # with no index, the entries of a smaller log stay in memory
 _AT_ONCE = 500  # chains fetched from the store
-_TIME = attrgetter("time")
 
 
 class LogIndex:
@@ -33,31 +30,29 @@ class LogIndex:
         self.reader = LogReader(source, patient)
         self.results = Results()
         self.summaries, self.traces = self.results.summaries, self.results.traces
-        self.unread: list[Unread] = []
         self.clock: float | None = None
         self.messages = 0
         self.outside: dict[int, dict[str, Any]] = {}  # context from other chains and logs
         self.restored = False  # from the index, and not yet resumed
 
         self._setting = setting
-        self._ids: dict[int, str] = {}
+        self._intake: Intake | None = None  # kept while the log may grow
+        self._unread: list[Unread] = []
+        self._unaudited: list[Unread] = []
         self._facts: dict[str, Any] = {}  # of the whole log
         self._guests: dict[int, list[int]] = {}  # stray chains, by the chain that they joined
         self._remarks: dict[int, list[Remark]] = {}
-        self._assembler: Assembler | None = None
-        self._namer = ChainIds()
-        self._records: SidecarRecords | None = None
-        self._pending: dict[int, list[Entry]] = {}
-        self._pending_facts: dict[int, dict[str, Any]] = {}
-        self._recent: set[int] = set()
-        self._stored: set[int] = set()
         self._stale: set[int] = set()
+
+    @property
+    def unread(self) -> list[Unread]:
+        return [*(self._intake.unread if self._intake else self._unread), *self._unaudited]
 
     @property
     def can_grow(self) -> bool:
         """A short log cannot, since what kind of log it is depends on all of its first chunk."""
         is_settled = self.messages > 0 and self.reader.offset > FIRST_CHUNK
-        return self._assembler is not None and self.reader.growable and is_settled
+        return self._intake is not None and self.reader.growable and is_settled
 
     def unclaimed_acts(self) -> list[Unread]:
         """Acts in the tool's own log that no chain accounts for."""
@@ -80,101 +75,61 @@ class LogIndex:
 
     def id_of(self, number: int) -> str | None:
         summary = self.summaries.get(number)
-        return summary.id if summary else self._ids.get(number)
+        return summary.id if summary else self._intake.numbering.ids.get(number) if self._intake else None
 
     def read(self, auditors: Auditors, go_on: Callable[[], bool]) -> bool:
         """False if `go_on` stopped it."""
         if self.source.size > _WORTH_A_FILE and not self.results.write:
             self.store.use_file(None)
-        self._assembler = Assembler(self._setting.acts)
+        intake = self._intake = Intake(self._setting, self._facts)
         flushed = 0
         for batch in self.reader.batches():
-            self._take(batch, self._assembler)
+            intake.take(batch)
+            self.messages, self.clock = intake.numbering.messages, intake.numbering.clock
             if self.messages - flushed > _QUIET:
                 flushed = self.messages
-                self._flush([n for n in self._pending if n not in self._recent], auditors)
-                self._recent = set()
+                self._flush(intake, intake.quiet(), auditors)
             if not go_on():
                 return False
-        if self._stored:
-            self._flush(list(self._pending), auditors)
+        if intake.stored:
+            self._flush(intake, intake.gathered(), auditors)
+        if self.results.write and self.can_grow:  # while the workers finish
+            self.store.add_bookmark((self.reader.bookmark(), intake.bookmark()))
+        if intake.stored:
             auditors.wait()
-        self._settle(self._assembler, auditors, clock_moved=True)
+        self._settle(intake, auditors, clock_moved=True)
         if not self.reader.growable:
-            self._assembler = self._records = None
+            self._unread, self._intake = intake.unread, None
         return True
 
-    def grow(self, auditors: Auditors) -> bool:
-        """Take in what has been appended. False if that changes how earlier lines read, so that it is of no use."""
-        assert self._assembler is not None
-        before, unlisted, offset = self.clock, self.reader.unlisted(), -1
-        while offset != self.reader.offset:
-            offset, batch = self.reader.offset, self.reader.more()
+    def grow(self, auditors: Auditors, pause: Callable[[], object]) -> bool:
+        """Take in what has been appended. False if it turns out that the log must be read again instead."""
+        intake, before = self._intake, self.clock
+        assert intake is not None
+        for batch in self.reader.more():
             if not self.reader.growable:
                 return False
-            self._take(batch, self._assembler)
-        self.unread = [*(u for u in self.unread if u not in unlisted), *self.reader.unlisted()]
-        self._settle(self._assembler, auditors, self.clock != before)
+            intake.take(batch)
+            pause()
+        self.messages, self.clock = intake.numbering.messages, intake.numbering.clock
+        for number in intake.displaced():
+            self.results.remove(number)
+        self._settle(intake, auditors, self.clock != before)
         return True
 
-    def _take(self, batch: list[Reading], assembler: Assembler) -> None:
-        if set(map(type, batch)) <= {Entry}:
-            self._place(batch, assembler)  # type: ignore[arg-type]
-            return
-        for reading in batch:
-            if isinstance(reading, Entry):
-                self._place([reading], assembler)
-            elif isinstance(reading, Context):
-                self._note(reading, assembler)
-            else:
-                self.unread.append(reading)
-
-    def _place(self, entries: list[Entry], assembler: Assembler) -> None:
-        pending, numbers = self._pending, list(map(assembler.place, entries))
-        for number, entry in zip(numbers, entries, strict=True):
-            if number in pending:
-                pending[number].append(entry)
-            else:
-                pending[number] = [entry]
-                if number not in self._ids:
-                    self._ids[number] = self._namer.next(entry)
-        self._recent.update(numbers)
-        self.messages += len(entries)
-        self.clock = max({self.clock, *map(_TIME, entries)} - {None}, default=None)  # type: ignore[type-var]
-
-    def _note(self, context: Context, assembler: Assembler) -> None:
-        new = dict(context.facts)
-        if context.chain is not None:
-            facts = self._pending_facts.setdefault(assembler.named(context.chain), {})
-        else:
-            facts = self._facts
-            if "records" in new:
-                self._records = SidecarRecords(new.pop("records"), self._setting.catalog.loadable())
-        tags = {**facts.get("tags", {}), **{str(name): str(tag) for name, tag in new.get("tags", {}).items()}}
-        facts.update(new, tags=tags)
-
-    def _flush(self, numbers: Iterable[int], auditors: Auditors | None) -> None:
+    def _flush(self, intake: Intake, numbers: list[int], auditors: Auditors | None) -> None:
         """Store what has gathered. A chain's first part is audited at once; a later one waits for the end."""
-        parts = []
-        for number in numbers:
-            entries, facts = self._pending.pop(number), self._pending_facts.pop(number, {})
-            is_first = number not in self._stored
-            self._stored.add(number)
-            if self._records is not None and is_first:
-                facts["records"] = self._records.candidates(entries[0].text)
-            parts.append((number, pack(entries, facts), is_first))
-        self.store.add([(number, part) for number, part, _ in parts])
-        for number, part, is_first in parts:
+        ids, name = intake.numbering.ids, self.source.name
+        for number, part, is_first in intake.store(numbers, self.store):
             if auditors is not None and is_first:
-                auditors.add(
-                    (number, self._ids[number], self.source.name, [part], self._facts, False), self.receive
-                )
+                auditors.add((number, ids[number], name, [part], self._facts, False), self.receive)
             else:
                 self._stale.add(number)
 
-    def _settle(self, assembler: Assembler, auditors: Auditors, clock_moved: bool) -> None:
+    def _settle(self, intake: Intake, auditors: Auditors, clock_moved: bool) -> None:
         """Audit whatever the end of the log bears on."""
-        self._flush(list(self._pending), None)
+        self._flush(intake, intake.gathered(), None)
+        assembler, ids = intake.numbering.assembler, intake.numbering.ids
         joins, remarks = assembler.settle()
         guests: dict[int, list[int]] = {}
         for stray, host in joins.items():
@@ -186,17 +141,14 @@ class LogIndex:
                 stale.update([host], self._guests.get(host, ()))
         if clock_moved and self._setting.as_of is None:
             stale.update(number for number, traces in self.traces.unusual() if traces.awaits_clock)
-        alone = len(self._ids) - len(self._ids.keys() & {*joins, assembler.noted}) == 1
+        alone = len(ids) - len(ids.keys() & {*joins, assembler.noted}) == 1
         if alone != self._facts.get("alone", False):
-            stale.update(list(self._ids)[:8])
-        self._facts = {**self._facts, "alone": alone}
+            stale.update(list(ids)[:8])
+        self._facts = intake.facts = {**self._facts, "alone": alone}
         self._guests, self._remarks = guests, remarks
         for stray in joins:
             self.results.remove(stray)
-        self.audit(sorted({joins.get(number, number) for number in stale}), auditors)
-
-    def audit(self, numbers: list[int], auditors: Auditors) -> None:
-        for job in self.jobs(numbers):
+        for job in self.jobs(sorted({joins.get(number, number) for number in stale if number in ids})):
             auditors.add(job, self.receive)
 
     def jobs(self, numbers: list[int]) -> Iterator[Job]:
@@ -220,7 +172,7 @@ class LogIndex:
         if summary is None:
             line, error = traces
             reason = f"The chain that starts here could not be audited ({error}). Please report this fault."
-            self.unread.append(Unread(self.source.name, line, reason, whole=True))
+            self._unaudited.append(Unread(self.source.name, line, reason, whole=True))
             self.results.remove(number)
         else:
             self.results.put(number, summary, traces)
@@ -245,30 +197,17 @@ class LogIndex:
             count, unread, facts, checksum = next(pages)
             self.reader.checksum = Checksum(*checksum)
             self.clock, self.messages, self._facts, self._guests, self._remarks = facts
-            self.unread = [Unread(*fields) for fields in unread]
+            self._unread = [Unread(*fields) for fields in unread]
             self.results.read(pages, pause)
         if len(self.summaries) != count:
             raise DamagedIndex
         self.restored = True
 
-    def resume(self, pause: Callable[[], object]) -> None:
-        """Let a restored log grow: what the index holds is assembled again, but not audited."""
+    def resume(self) -> None:
+        """Let a restored log grow, from where its reading stopped. Raises DamagedIndex."""
         self.restored = False
-        indexed, assembler = self.reader.checksum, Assembler(self._setting.acts)
-        reader = LogReader(self.source, until=indexed.size)
-        for batch in reader.batches():
-            if not reader.growable:
-                break
-            for reading in batch:
-                if isinstance(reading, Entry):
-                    if (number := assembler.place(reading)) not in self._ids:
-                        self._ids[number] = self._namer.next(reading)
-                elif isinstance(reading, Context) and reading.chain is not None:
-                    assembler.named(reading.chain)
-                elif isinstance(reading, Context) and "records" in reading.facts:
-                    self._records = SidecarRecords(reading.facts["records"], self._setting.catalog.loadable())
-            pause()
-        if reader.growable and reader.checksum == indexed:
-            self.reader, self._assembler, self._stored = reader, assembler, set(self._ids)
-        else:
-            self._ids = {}
+        if bookmark := self.store.bookmark():
+            intake = Intake(self._setting, self._facts)
+            self.reader.go_to(bookmark[0])
+            intake.go_to(bookmark[1], self.reader.tail(), self._unread)
+            self._intake = intake

@@ -16,7 +16,7 @@ class SidecarRecords:
     """Only narrows the choice. The audit does the matching, under the chain's own profile."""
 
     def __init__(self, rows: list[dict[str, Any]], profiles: Sequence[Profile]) -> None:
-        self._rows = rows
+        self.rows = rows
         self._index: dict[str, list[int]] = {}
         self._unkeyed: list[int] = []
         if len(rows) <= _FEW:
@@ -36,9 +36,9 @@ class SidecarRecords:
                 self._unkeyed.append(at)
 
     def candidates(self, first_message: str) -> list[dict[str, Any]]:
-        if len(self._rows) <= _FEW:
-            return self._rows
+        if len(self.rows) <= _FEW:
+            return self.rows
         found = set(self._unkeyed[:200])
         for word in _WORD.findall(first_message):
             found.update(self._index.get(bare(word), ())[:_FEW])
-        return [self._rows[at] for at in sorted(found)]
+        return [self.rows[at] for at in sorted(found)]

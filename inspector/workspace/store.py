@@ -20,6 +20,7 @@ PRAGMA synchronous = OFF;
 CREATE TABLE parts (number INTEGER, data BLOB, crc INTEGER);
 CREATE INDEX parts_by_number ON parts (number);
 CREATE TABLE results (row INTEGER PRIMARY KEY, data BLOB, crc INTEGER);
+CREATE TABLE bookmark (data BLOB, crc INTEGER);
 """
 
 
@@ -32,6 +33,14 @@ def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
     return marshal.dumps(([entry[:] for entry in entries], facts))
 
 
+def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    return (
+        {**earlier, **later, "tags": {**earlier.get("tags", {}), **later.get("tags", {})}}
+        if later
+        else earlier
+    )
+
+
 def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any], joined: bool) -> Bundle:
     bundle = Bundle(id_, source, [], dict(context))
     for at, part in enumerate(parts):
@@ -39,9 +48,7 @@ def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any
         bundle.entries += map(tuple.__new__, repeat(Entry), rows)
         # A later fact outranks an earlier one, unless it is of a chain that joined.
         if facts and not (at and joined):
-            bundle.context.update(
-                {**facts, "tags": {**bundle.context.get("tags", {}), **facts.get("tags", {})}}
-            )
+            bundle.context = merged(bundle.context, facts)
     if joined:
         timed = all(entry.time is not None for entry in bundle.entries)
         bundle.entries.sort(key=lambda entry: (entry.time if timed else 0, entry.line))
@@ -67,6 +74,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 class Store:
     def __init__(self) -> None:
         self._memory: dict[int, list[bytes]] = {}
+        self._replaced: set[int] = set()  # chains whose parts in the file no longer count
         self._writing: sqlite3.Connection | None = None
         self._path: Path | None = None
         self._pages = 0
@@ -91,6 +99,16 @@ class Store:
                 for number, data in parts:
                     self._memory.setdefault(number, []).append(data)
 
+    def replace(self, number: int, part: bytes) -> None:
+        """All of a chain's parts."""
+        with self._lock:
+            if self._writing is not None:
+                self._writing.execute("DELETE FROM parts WHERE number = ?", (number,))
+                self._writing.execute("INSERT INTO parts VALUES (?, ?, ?)", (number, part, zlib.crc32(part)))
+            else:
+                self._memory[number] = [part]
+                self._replaced.add(number)
+
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection | None]:
         """A finished file is opened for each read, since a year of logs would use up the file handles."""
@@ -109,7 +127,11 @@ class Store:
         with self._reading() as connection:
             return {
                 number: [
-                    *(_checked(connection.execute(query, (number,))) if connection else ()),
+                    *(
+                        _checked(connection.execute(query, (number,)))
+                        if connection and number not in self._replaced
+                        else ()
+                    ),
                     *self._memory.get(number, ()),
                 ]
                 for number in numbers
@@ -121,6 +143,19 @@ class Store:
         with self._lock:
             self._writing.execute("INSERT INTO results VALUES (?, ?, ?)", (row, data, zlib.crc32(data)))
         self._pages += 1
+
+    def add_bookmark(self, bookmark: object) -> None:
+        """Where the reading of the log stopped, so that it can be followed from there."""
+        assert self._writing is not None
+        data = marshal.dumps(bookmark)  # type: ignore[arg-type]
+        with self._lock:
+            self._writing.execute("INSERT INTO bookmark VALUES (?, ?)", (data, zlib.crc32(data)))
+
+    def bookmark(self) -> Any:
+        assert self._path is not None
+        with _opened(self._path) as connection:
+            data = next(_checked(connection.execute("SELECT data, crc FROM bookmark")), None)
+        return data and marshal.loads(data)
 
     def publish(self, heading: object, path: Path) -> None:
         """Finish the file and give it its name, so that no reader ever sees half of one."""

@@ -1,0 +1,90 @@
+"""The little that is remembered of chains and conversations while a log goes by."""
+
+import marshal
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import starmap
+from operator import attrgetter
+from typing import Any
+
+RECENT = 256  # how far back a repeated id or a missing link is looked for
+_PAGE = 5000  # strands stored at once, since the window stalls for as long as one call of marshal
+
+
+@dataclass(slots=True, eq=False)
+class Strand:
+    number: int
+    item: str | None = None
+    ask: str | None = None
+    first: str | None = None  # the first handover's id, and its receiver
+    receiver: str | None = None
+    last_id: str | None = None
+    awaiting: str | None = None  # who owes a readback
+    holders: dict[str | None, str | None] = field(default_factory=dict)  # each receiver, and its ask
+    line: int = 0  # of its latest handover
+    passed_on: tuple[str | None, ...] = ()  # who has forwarded or closed what they were handed
+    count: int = 0
+    answered: bool = False  # its latest readback was cleared
+    stopped: bool = False  # by a refusal or a question
+    finished: bool = False
+
+
+_FIELDS = attrgetter(*(each.name for each in fields(Strand)))
+
+
+def stored(strands: Sequence[Strand]) -> list[bytes]:
+    return [marshal.dumps([*map(_FIELDS, strands[at : at + _PAGE])]) for at in range(0, len(strands), _PAGE)]
+
+
+def restored(pages: Iterable[bytes]) -> list[Strand]:
+    strands: list[Strand] = []
+    for page in pages:
+        strands += starmap(Strand, marshal.loads(page))
+    return strands
+
+
+class _Ids(dict[str, dict[str, int | list[int]]]):
+    """The number of the chain that has each id, or of all that have it, by the id's last character.
+
+    One table of a million ids would stall the window each time that it grew, and be slow to restore.
+    """
+
+    def __init__(self, waiting: dict[str, bytes]) -> None:
+        self._waiting = waiting
+
+    def __missing__(self, last: str) -> dict[str, int | list[int]]:
+        self[last] = marshal.loads(self._waiting[last]) if last in self._waiting else {}
+        return self[last]
+
+    def stored(self) -> dict[str, bytes]:
+        return self._waiting | {last: marshal.dumps(table) for last, table in self.items()}
+
+
+class Conversation:
+    """Within which ids hold."""
+
+    def __init__(self) -> None:
+        self.ids = _Ids({})
+        self.by_item: dict[str, tuple[int, ...]] = {}
+        self.handed_to: dict[str | None, deque[Strand]] = {}
+        self.early: dict[str, Strand] = {}  # replies that came before the message that they name
+        self.latest: Strand | None = None
+
+    def stored(self) -> Any:
+        return (
+            self.ids.stored(),
+            marshal.dumps(self.by_item),
+            {agent: [strand.number for strand in queue] for agent, queue in self.handed_to.items()},
+            {id_: strand.number for id_, strand in self.early.items()},
+            self.latest and self.latest.number,
+        )
+
+    @classmethod
+    def restored(cls, data: Any, strands: Sequence[Strand]) -> "Conversation":
+        talk, (ids, by_item, handed_to, early, latest) = cls(), data
+        talk.ids, talk.by_item = _Ids(ids), marshal.loads(by_item)
+        talk.handed_to = {agent: deque([strands[n] for n in ns], RECENT) for agent, ns in handed_to.items()}
+        talk.early = {id_: strands[number] for id_, number in early.items()}
+        talk.latest = None if latest is None else strands[latest]
+        return talk
