@@ -160,6 +160,8 @@ class StatusBar(QStatusBar):
         self.unread.setVisible(bool(unread or skipped))
         if workspace and session.summaries and not session.loading and not workspace.complete:
             self.state.set("Partly loaded", "warn", "alert")
+        elif session.behind:
+            self.state.set("Catching up", "warn", "alert")
         else:
             self.state.set("Following" if session.following else "", "info", "play")
         if workspace is None:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 _SAMPLES = bundled("resources") / "samples"
 _RECENT = 10
-_FOLLOW_MS = 150
+_FOLLOW_MS = 100
+_BEHIND_MS = 1000
 _LONG_LIST = 20_000
 _SHOW_MS = 750  # how often chains reach the screens while loading
 
@@ -47,7 +48,7 @@ class Session(QObject):
     summaries_changed = Signal()  # `summaries` and `matching` are new: while loading, after it, and following
     loaded = Signal()  # the load has ended, whole or not; see `failure` and `workspace.complete`
     filter_changed = Signal()  # `filter` and `matching` are new
-    following_changed = Signal()
+    following_changed = Signal()  # `following` or `behind` is new
     theme_changed = Signal()
     ledger_changed = Signal()  # emitted by whoever writes to the ledger, or changes `ledger`
     hold_count_changed = Signal(int)  # emitted by Holds; until then the badge counts the waiting chains
@@ -77,6 +78,7 @@ class Session(QObject):
         self.reloaded = False  # `workspace` holds the same logs as the one before it
         self.failure = ""  # why the load stopped, if it could not go on
         self.following = False
+        self.behind = False  # a change to the followed logs is taking long to read
         self._make: Callable[[Options], Workspace] | None = None
         self._paths: list[Path] = []  # of what is open, if it is among the recent logs
         self._books_wait = bool(self.options.records or self.options.masters)  # chosen for the next logs
@@ -85,6 +87,8 @@ class Session(QObject):
         self._stopping = False
         self._follow_timer = QTimer(self, interval=_FOLLOW_MS)
         self._follow_timer.timeout.connect(self._refresh)
+        self._behind_timer = QTimer(self, singleShot=True, interval=_BEHIND_MS)
+        self._behind_timer.timeout.connect(partial(self._set_behind, True))
         self._show_timer = QTimer(self, singleShot=True)
         self._show_timer.timeout.connect(self._take_summaries)
 
@@ -147,8 +151,8 @@ class Session(QObject):
         self.summaries_changed.emit()
 
     def shut_down(self) -> None:
-        self._follow_timer.stop()
-        self._show_timer.stop()
+        for timer in (self._follow_timer, self._behind_timer, self._show_timer):
+            timer.stop()
         self.jobs.shut_down()
         if self.workspace:
             self.workspace.close()
@@ -231,6 +235,7 @@ class Session(QObject):
         self._show_timer.stop()
         self.workspace, self._job, self.loading, self.failure = None, None, False, ""
         self.summaries, self.matching = [], []
+        self._set_behind(False)
 
     def _start(self, make: Callable[[Options], Workspace], name: str) -> None:
         workspace = make(self.options)
@@ -277,9 +282,17 @@ class Session(QObject):
             self._job = self.jobs.start(
                 lambda job: workspace.refresh(job.should_stop), self._refreshed, self._lost
             )
+            self._behind_timer.start()
+
+    def _set_behind(self, behind: bool) -> None:
+        self._behind_timer.stop()
+        if behind != self.behind:
+            self.behind = behind
+            self.following_changed.emit()
 
     def _refreshed(self, update: Update) -> None:
         self._job = None
+        self._set_behind(False)
         if update.changed:
             self._take_summaries()
         if update.notices:
@@ -287,6 +300,7 @@ class Session(QObject):
 
     def _lost(self, reason: str) -> None:
         self._job = None
+        self._set_behind(False)
         self.follow(False)
         self.announce(f"Following has stopped. {reason}", "bad")
 

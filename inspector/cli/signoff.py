@@ -55,7 +55,8 @@ def holds(
     """List what needs a person, most urgent first, with any decisions made on it."""
     from inspector.reports.holds import hold_json, hold_text
     from inspector.signoff.ledger import Ledger
-    from inspector.signoff.queue import Queue, totals, totals_sentences, undecided
+    from inspector.signoff.queue import Queue
+    from inspector.signoff.tickets import totals, totals_sentences, undecided
 
     history = Ledger(ledger).verify()
     with loading.open_logs(paths, ctx.params) as workspace:

@@ -4,98 +4,66 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from decimal import Decimal
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.audit.model import Chain, Message
-from inspector.protocol.finding import listed
 from inspector.protocol.values import spell
-from inspector.signoff.assessment import Assessment
 from inspector.signoff.entries import Decision
 from inspector.signoff.evidence import evidence_of, file_of, grew_from, is_about, subject_of
 from inspector.signoff.history import History, Signed
-from inspector.signoff.holds import Hold, State
-from inspector.signoff.stakes import Amount, amount_of, due_of
-from inspector.workspace.summary import Summary
+from inspector.signoff.holds import Hold
+from inspector.signoff.tickets import Ticket, ticket_of
+from inspector.workspace.summary import Summary, slot_finder
 
 if TYPE_CHECKING:
     from inspector.workspace.workspace import Workspace
 
-_TRAYS = ("waiting", "second", "decided")
-_DAY = 86400
+_RAN = ("done", "wrong")
+_Act = tuple[str, str]  # an item and an ask
+_Place = tuple[object, ...]  # a summary's number and source
 
 
-class Ticket(NamedTuple):
-    """A hold's row in the queue. `Queue.hold` rebuilds the rest."""
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """Compares by identity, since any change to a chain makes a new summary, though perhaps an equal one."""
 
+    summaries: Sequence[Summary]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and [*map(id, self.summaries)] == [*map(id, other.summaries)]
+
+
+class _Made(NamedTuple):
     summary: Summary
-    title: str
-    state: State
-    deferred: bool
-    to_send: bool
-    ran: bool
-    assessment: Assessment
-    amount: Amount | None
-    due: float | None
-
-    @property
-    def tray(self) -> str:
-        if self.state in ("waiting", "reopened") or self.deferred:
-            return "waiting"
-        return "second" if self.state == "needs-second-signer" else "decided"
-
-    @property
-    def standing(self) -> str:
-        """Its state in words; empty while it simply waits."""
-        if self.state in ("waiting", "reopened"):
-            return "Reopened" if self.state == "reopened" else ""
-        if self.state == "needs-second-signer":
-            return "1 of 2 signed"
-        if self.to_send:
-            return "Line to send"
-        return "Put off" if self.deferred else "Carried out" if self.state == "carried-out" else "Decided"
-
-    def urgency(self) -> tuple[object, ...]:
-        """Wrong acts first, since undoing gets harder; then the earliest due; then the largest."""
-        size = self.amount.figure if self.amount else Decimal(0)
-        rank = _TRAYS.index(self.tray), self.deferred, not self.to_send, not self.ran
-        return *rank, self.due is None, self.due or 0, -size, self.summary.source, self.summary.number
-
-    def due_words(self, clock: float | None) -> str:
-        if self.ran:
-            return "has run"
-        if self.due is None:
-            return ""
-        days = None if clock is None else int(self.due // _DAY - clock // _DAY)
-        if days is not None and days <= 1:
-            return {0: "due today", 1: "due tomorrow", -1: "1 day late"}.get(days, f"{-days:,} days late")
-        day = datetime.fromtimestamp(self.due, UTC)
-        return f"due {day.day} {day:%b}"
+    ticket: Ticket | None
+    basis: object  # what else it rests on, if it has decisions
+    queue: object  # the mark of the only queue that it holds for, if it rests on the clock too
 
 
 class Queue:
-    """The holds under one history of the ledger. An `earlier` queue lends its unchanged tickets."""
+    """The holds under one history of the ledger. An `earlier` queue lends the tickets that still stand."""
 
     def __init__(self, workspace: Workspace, history: History, earlier: Queue | None = None) -> None:
-        self._undecided: dict[tuple[int, str], Ticket] = dict(earlier._undecided) if earlier else {}
         self.workspace = workspace
         self.history = history
         self.summaries = workspace.summaries
+        self.unlisted = 0  # chains that the latest call of `tickets` did not come to
+        self._mark = object()
+        self._made: dict[_Place, _Made] = dict(earlier._made) if earlier else {}
+        self._put_off: dict[_Place, Summary] = earlier._put_off if earlier else {}
         self._lines: dict[object, dict[str, Message]] = {}
-        self._ran: dict[tuple[str, str], list[Summary]] = defaultdict(list)
         decided = {decision.content.subject.chain for decision in history.decisions.values()}
         self._notable = [s for s in self.summaries if s.waiting or s.id in decided]
-        items = {summary.value("item") for summary in self._notable}
-        for summary in self.summaries:
-            if (
-                summary.value("item") in items
-                and summary.outcome in ("done", "wrong")
-                and self._shares_a_run(summary)
-            ):
-                for act in self._acts(summary):
-                    self._ran[act].append(summary)
+        self._by_item = _by_item(self.summaries, self._notable)
+        self._executed: dict[int, tuple[Summary, _Act]] = self._misdirected(
+            earlier._executed if earlier else {}
+        )
+        self._ran_instead: dict[_Act, list[Summary]] = defaultdict(list)
+        for summary, act in self._executed.values():
+            self._ran_instead[act].append(summary)
         self._places = {(file_of(s.source), s.id) for s in self._notable if s.id in decided}
         self._by_id: dict[str, list[Signed[Decision]]] = defaultdict(list)
         # Editing a chain's first message changes its id, if the log gives it none of its own.
@@ -105,17 +73,34 @@ class Queue:
             self._by_id[subject.chain].append(decision)
             if (subject.file, subject.chain) not in self._places and subject.item:
                 self._by_place[subject.file, subject.item].append(decision)
+        # What every decided ticket rests on. While it stands, the era is one object, and so is quick to compare.
+        self._ground: object = history.checkpoint, self._places, _Same(self._by_item[None])
+        self._era: object = earlier._era if earlier and earlier._ground == self._ground else self._mark
 
     def _shares_a_run(self, summary: Summary) -> bool:
         return self.workspace.options.one_run or not summary.source.endswith("chain.json")
 
-    def _acts(self, summary: Summary) -> set[tuple[str, str]]:
-        """The item and ask of what ran, which in a wrong act may not be the baseline's."""
-        meant = summary.value("item") or "", summary.value("ask") or ""
-        if not any(found[0] == "wrong-act" and found[4] in ("item", "ask") for found in summary.findings):
-            return {meant}
-        executed = self.workspace.chain(summary).executed
-        return {meant, (spell(executed.get("item", meant[0])), spell(executed.get("ask", meant[1])))}
+    def _misdirected(self, known: dict[int, tuple[Summary, _Act]]) -> dict[int, tuple[Summary, _Act]]:
+        """The acts that ran on another item, or as another ask, than the baseline's. By the summary's identity."""
+        found = {}
+        for summary in (s for group in self._by_item.values() for s in group if s.outcome in _RAN):
+            for code, _, _, _, slot in summary.findings:
+                if code == "wrong-act" and slot in ("item", "ask") and id(summary) not in found:
+                    found[id(summary)] = known.get(id(summary)) or (summary, self._act_run(summary))
+        return found
+
+    def _act_run(self, summary: Summary) -> _Act:
+        executed, (item, ask) = self.workspace.chain(summary).executed, _act_meant(summary)
+        return spell(executed.get("item", item)), spell(executed.get("ask", ask))
+
+    def _twins(self, summary: Summary) -> list[Summary]:
+        """The other chains in which its act ran."""
+        act = _act_meant(summary)
+        if not act[0] or not self._shares_a_run(summary):
+            return []
+        meant = (s for s in self._by_item.get(act[0], ()) if s.outcome in _RAN and _act_meant(s) == act)
+        others = (*meant, *self._ran_instead.get(act, ()))
+        return [other for other in others if other[:2] != summary[:2] and self._shares_a_run(other)]
 
     def _candidates(self, summary: Summary) -> list[Signed[Decision]]:
         found = self._by_id.get(summary.id, [])
@@ -131,9 +116,7 @@ class Queue:
             return None
         chain = chain or self.workspace.chain(summary)
         decisions = sorted((d for d in candidates if self._belongs(d.content, chain)), key=lambda d: d.number)
-        act = summary.value("item") or "", summary.value("ask") or ""
-        twins = self._ran.get(act, []) if chain.is_act and act[0] and self._shares_a_run(summary) else []
-        twin = next((other.id for other in twins if other[:2] != summary[:2]), None)
+        twin = next((other.id for other in self._twins(summary)), None) if chain.is_act else None
         hold = Hold(
             chain,
             self.workspace.setting.books,
@@ -153,13 +136,6 @@ class Queue:
             is_about(signed, subject) or grew_from(evidence_of(chain), decision.evidence)
         )
 
-    @cached_property
-    def _by_item(self) -> dict[str | None, list[Summary]]:
-        found: dict[str | None, list[Summary]] = defaultdict(list)
-        for summary in self.summaries:
-            found[summary.value("item")].append(summary)
-        return found
-
     def _strays(self, summary: Summary, id_: str) -> Iterator[Message]:
         """Lines with this id in other chains: one sent with no chain's name may land in any about its item."""
         for item in {summary.value("item"), None}:
@@ -172,56 +148,67 @@ class Queue:
                         yield self._lines[other[:2]][id_]
 
     def tickets(
-        self, summaries: Iterable[Summary] | None = None, cancelled: Callable[[], bool] = lambda: False
+        self,
+        summaries: Iterable[Summary] | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+        *,
+        most: int | None = None,
+        first: tuple[str, str] | None = None,
     ) -> list[Ticket]:
-        chosen = self._notable if summaries is None else summaries
+        """Each new one costs an audit, so only the `most` are made, and a later call goes on.
+
+        The chain with the source and id `first` leads, then those that have changed, the latest first.
+        """
         wanted, tickets = [], []
-        for summary in chosen:
-            kept = self._undecided.get((summary.number, summary.source))
-            if self._candidates(summary) or (summary.waiting and (kept is None or kept.summary != summary)):
+        for summary in self._notable if summaries is None else summaries:
+            if (made := self._made.get(summary[:2])) and self._stands(made, summary):
+                tickets.append(made.ticket)
+            elif summary.waiting or self._candidates(summary):
                 wanted.append(summary)
-            elif kept and summary.waiting:
-                tickets.append(kept)
+        if most is not None and len(wanted) > most:
+            put_off = self._put_off
+            wanted.reverse()
+            wanted.sort(key=lambda s: ((s.source, s.id) != first, put_off.get(s[:2]) is s))
+            self._put_off = {summary[:2]: summary for summary in wanted}
+        self.unlisted, wanted = len(wanted), wanted[:most]
         for summary, chain in zip(wanted, self.workspace.chains(wanted), strict=True):
             if cancelled():
                 break
-            if hold := self.hold(summary, chain):
-                tickets.append(_ticket(summary, hold))
-                if hold.latest is None:
-                    self._undecided[summary.number, summary.source] = tickets[-1]
+            tickets.append(self._make(summary, chain))
+            self.unlisted -= 1
             chain.discard()
-        return sorted(tickets, key=Ticket.urgency)
+        return sorted(filter(None, tickets), key=Ticket.urgency)
+
+    def _make(self, summary: Summary, chain: Chain) -> Ticket | None:
+        hold = self.hold(summary, chain)
+        ticket = ticket_of(summary, hold) if hold else None
+        timed = hold and hold.causes and hold.was_sent
+        self._made[summary[:2]] = _Made(summary, ticket, self._basis(summary), timed and self._mark)
+        return ticket
+
+    def _basis(self, summary: Summary) -> object:
+        if not (self._by_id and self._candidates(summary)):
+            return None
+        return self._era, _Same([*self._twins(summary), *self._by_item.get(summary.value("item"), ())])
+
+    def _stands(self, made: _Made, summary: Summary) -> bool:
+        if made.queue and made.queue is not self._mark:
+            return False
+        return (made.summary is summary or made.summary == summary) and made.basis == self._basis(summary)
 
 
-def _ticket(summary: Summary, hold: Hold) -> Ticket:
-    chain = hold.chain
-    return Ticket(
-        summary, summary.title if hold.hop else hold.would, hold.state, hold.is_deferred,
-        hold.line is not None, chain.ran and bool(chain.is_act or chain.executed), hold.assessment,
-        amount_of(chain) if hold.hop else None, due_of(chain),
-    )  # fmt: skip
+def _act_meant(summary: Summary) -> _Act:
+    return summary.value("item") or "", summary.value("ask") or ""
 
 
-def totals(tickets: Iterable[Ticket]) -> list[Amount]:
-    sums: dict[str, Decimal] = defaultdict(Decimal)
-    for ticket in tickets:
-        if ticket.amount:
-            sums[ticket.amount.unit] += ticket.amount.figure
-    return [Amount(figure, unit) for unit, figure in sorted(sums.items())]
+def _by_item(summaries: Sequence[Summary], notable: Sequence[Summary]) -> dict[str | None, list[Summary]]:
+    """Those about the notable ones' items, or about none."""
 
+    def items(some: Sequence[Summary]) -> list[str | None]:
+        return [found and found[1] for found in map(slot_finder("item"), map(attrgetter("slots"), some))]
 
-def undecided(tickets: Iterable[Ticket], ran: bool) -> list[Ticket]:
-    return [ticket for ticket in tickets if ticket.tray != "decided" and ticket.ran == ran]
-
-
-def totals_sentences(tickets: Sequence[Ticket]) -> list[str]:
-    """Sums that are stopped are never added to sums that have gone."""
-    lines = []
-    for heading, ran in (("On hold", False), ("Already run", True)):
-        group = undecided(tickets, ran)
-        rest = sum(ticket.amount is None for ticket in group)
-        if group:
-            lines.append(
-                f"{heading}: {listed([*map(str, totals(group)), *[f'{rest:,} with no amount'] * bool(rest)])}"
-            )
-    return lines
+    groups: dict[str | None, list[Summary]] = {item: [] for item in (None, *items(notable))}
+    for item, summary in zip(items(summaries), summaries, strict=True):
+        if item in groups:
+            groups[item].append(summary)
+    return groups

@@ -122,6 +122,7 @@ def main():
             ("cold", large),
             ("reopen", large),
             ("follow", large),
+            ("spans", small),
             ("long", folder),
         ):
             command = [sys.executable, "-m", "tests.benchmarks.window", scenario, log]

@@ -1,9 +1,13 @@
 """One scenario in the real window, drawn off screen. scale.py runs each in a process of its own."""
 
+import json
 import os
+import shutil
 import statistics
+import subprocess
 import sys
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -50,9 +54,15 @@ class Bench:
         from PySide6.QtCore import QEventLoop, QTimer
 
         started, loop = time.perf_counter(), QEventLoop()
-        QTimer(loop, interval=5, timeout=lambda: condition() and loop.quit()).start()
+        timer = QTimer(interval=5, timeout=lambda: condition() and loop.quit())
+        timer.start()
         loop.exec()
+        timer.stop()
         return time.perf_counter() - started
+
+    def pause(self, seconds):
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
 
     def ms(self, action, *arguments):
         """An action, and the painting that follows it."""
@@ -130,27 +140,53 @@ def reopen(bench, log):
     )
 
 
-def follow(bench, log):
-    """A held chain is appended to a copy of the log, and looked for in the queue of holds."""
+def new_holds(bench, log, written):
+    """Twenty held chains are appended half a second apart, the first as soon as the log has loaded."""
     from tests.scripted import ho, rb
 
-    growing = Path(os.environ["HANDOVER_HOME"], "growing.log")
-    growing.write_bytes(log.read_bytes())
-    bench.open(growing)
-    counts = []
-    bench.session.hold_count_changed.connect(counts.append)
-    bench.stalls()
-    bench.session.follow(True)
-    waits = []
-    for number in range(3):
-        handover = ho(f"scheduler-{number}", item=f"inv:NEW-{number}")
+    session, counts, waits = bench.session, [], []
+    session.hold_count_changed.connect(counts.append)
+    session.open([log])
+    bench.until(lambda: not session.loading)
+    bench.timer.start()
+    session.follow(True)
+
+    def is_listed():
+        holds = counts and bench.window.screens.get("holds")
         counts.clear()
-        with growing.open("a") as stream:
-            stream.write(f"{handover}\n{rb(handover, f'payer-{number}', amt='1.00')}\n")
-        waits.append(bench.until(lambda: counts))
-    print(
-        f"following 100,000 chains: a new hold is in the queue after {max(waits):.2f} s at most; {bench.stalls()}"
-    )
+        return holds and any(item in ticket.summary.slots for ticket in holds.list.tickets)
+
+    for number in range(20):
+        handover = ho(f"scheduler-{number}", item=(item := f"inv:NEW-{number:02}"))
+        with log.open("a") as stream:
+            stream.write(written(handover) + written(rb(handover, f"payer-{number}", amt="1.00")))
+        waits.append(bench.until(is_listed))
+        bench.pause(0.5)
+    print(*(f"{w:.2f}" for w in waits))
+    return f"a new hold is listed after {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s; {bench.stalls()}"
+
+
+def follow(bench, log):
+    """A copy of the log, which comes from the index."""
+    from tests.benchmarks.scale import HANDOVER
+
+    growing = Path(os.environ["HANDOVER_HOME"], "growing.log")
+    shutil.copy(log, growing)
+    time.sleep(2)  # a file that has only just changed is hashed at each opening
+    subprocess.run([HANDOVER, "audit", growing], stdout=subprocess.DEVNULL)
+    print("following a million messages:", new_holds(bench, growing, "{}\n".format))
+
+
+def spans(bench, log):
+    """The log's messages as spans. Each one appended is late: it belongs 500 messages before the end."""
+
+    def span(text, when):
+        return json.dumps({"traceId": "t", "start_time": when, "attributes": {"input.value": text}}) + "\n"
+
+    rows = [row.split(" ", 1) for row in log.read_text().splitlines()]
+    growing = Path(os.environ["HANDOVER_HOME"], "spans.jsonl")
+    growing.write_text("".join(span(text, when) for when, text in rows))
+    print("following 100,000 spans:", new_holds(bench, growing, partial(span, when=rows[-500][0])))
 
 
 def long(bench, folder):

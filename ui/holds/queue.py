@@ -18,7 +18,7 @@ from ui.widgets.rows import Index, Rows, paint_row, paint_text
 from ui.widgets.text import Label
 
 if TYPE_CHECKING:
-    from inspector.signoff.queue import Ticket
+    from inspector.signoff.tickets import Ticket
 
 TRAYS = {"waiting": "Waiting", "second": "Needs second signer", "decided": "Decided"}
 Key = tuple[str, str]
@@ -49,6 +49,7 @@ class QueuePane(Pane):
         self.shown: list[Ticket] = []
         self.tray = "waiting"
         self.clock: float | None = None
+        self._whole = True  # or else its first row may not be the most urgent, and is not chosen unasked
         self._quiet = False
         self._rows = Rows(self._words, self)
         self.table.setModel(self._rows)
@@ -63,9 +64,16 @@ class QueuePane(Pane):
             group.addButton(chip)
             chip.clicked.connect(partial(self._open_tray, tray))
 
-    def fill(self, tickets: list[Ticket], totals: list[str], clock: float | None, wanted: Key | None) -> None:
+    def fill(
+        self,
+        tickets: list[Ticket],
+        totals: list[str],
+        clock: float | None,
+        wanted: Key | None,
+        whole: bool = True,
+    ) -> None:
         """The wanted hold stays selected, even if it has moved to another tray."""
-        self.tickets, self.clock = tickets, clock
+        self.tickets, self.clock, self._whole = tickets, clock, whole
         self.totals.setText("\n".join(totals))
         self.trays = {tray: [] for tray in TRAYS}
         for ticket in tickets:
@@ -91,10 +99,10 @@ class QueuePane(Pane):
         self._quiet = True
         self._rows.reset(len(self.shown))
         self.table.verticalScrollBar().setValue(scrolled)
-        at = self.shown.index(ticket) if ticket else 0
+        at = self.shown.index(ticket) if ticket else 0 if self._whole else -1
         self.table.setCurrentIndex(self._rows.index(at, 0))
         self._quiet = False
-        self.picked.emit(self.shown[at] if self.shown else None)
+        self.picked.emit(self.shown[at] if self.shown and at >= 0 else None)
 
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and not self._quiet:

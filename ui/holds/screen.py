@@ -13,6 +13,7 @@ from ui.actions import Action
 from ui.holds.case import case_pane
 from ui.holds.decision import DecisionPane
 from ui.holds.desk import desk_of
+from ui.holds.listing import Listing, list_holds
 from ui.holds.queue import TRAYS, Key, QueuePane, key_of
 from ui.jobs import Job
 from ui.screen import Screen
@@ -22,7 +23,8 @@ from ui.widgets.layout import column, scrolling, splitter
 
 if TYPE_CHECKING:
     from inspector.signoff.holds import Hold
-    from inspector.signoff.queue import Queue, Ticket
+    from inspector.signoff.queue import Queue
+    from inspector.signoff.tickets import Ticket
     from inspector.workspace.summary import Summary
 
 _CATCH_UP_MS = 15_000
@@ -47,6 +49,8 @@ class HoldsScreen(Screen):
         self._wanted: Key | None = None
         self._job: Job | None = None
         self._stale = False
+        self._has_reported = False  # `_job` has listed some of the holds
+        self._unlisted = 0
         stored: dict[str, object] = session.settings.get(_DRAFTS, {})
         self._reasons = {name: text for name, text in stored.items() if isinstance(text, str)}
 
@@ -80,6 +84,9 @@ class HoldsScreen(Screen):
     def commands(self) -> list[Action]:
         def has_hold() -> bool:
             return self.hold is not None
+
+        def is_listed() -> bool:
+            return has_hold() and not self._unlisted
 
         def has_line() -> bool:
             return bool(self.hold and self.hold.line)
@@ -116,7 +123,9 @@ class HoldsScreen(Screen):
                 has_line,
             ),
             Action("pack", "Save an evidence pack…", self._save_pack, "Holds", "Ctrl+Shift+E", is_signed),
-            Action("export-holds", "Export a report on this list…", self._export_list, "Holds", "", has_hold),
+            Action(
+                "export-holds", "Export a report on this list…", self._export_list, "Holds", "", is_listed
+            ),
             Action(
                 "switch-signer",
                 "Change signer…",
@@ -148,38 +157,37 @@ class HoldsScreen(Screen):
             self.desk.catch_up()
 
     def _forget(self) -> None:
-        if self._job:
-            self._job.cancel()
+        self._stop()
         wanted = self._wanted if self.session.reloaded else None
-        self._job, self._queue, self.list.tray = None, None, "waiting"
+        self._queue, self._unlisted, self.list.tray = None, 0, "waiting"
         self.list.fill([], [], None, None)
         self._wanted = wanted
         self.session.hold_count_changed.emit(0)
 
+    def _stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job, self._has_reported = None, False
+
     def _rebuild(self) -> None:
-        workspace, history, previous = self.session.workspace, self.desk.history, self._queue
+        workspace, history = self.session.workspace, self.desk.history
         if workspace is None or self.session.loading or (history is None and not self.desk.fault):
             return
-        self._stale = self._job is not None
-        if self._stale:
+        # A build is left to show something first, or a busy log would keep the list from ever changing.
+        self._stale = self._job is not None and not self._has_reported
+        if not self._stale:
+            self._stop()
+            build = partial(list_holds, workspace, history, self._queue, self._wanted)
+            self._job = self.session.jobs.start(build, self._built, self._not_built, self._built)
+
+    def _built(self, listing: Listing) -> None:
+        self._queue, tickets, totals, self._unlisted, first = listing
+        self._job, self._has_reported = self._job if self._unlisted else None, True
+        if self._unlisted and self._wanted not in (None, first, *map(key_of, tickets)):
+            self._rebuild()  # it was asked for after this build began
             return
-
-        def build(job: Job) -> tuple[Queue, list[Ticket], list[str]]:
-            from inspector.signoff.history import History
-            from inspector.signoff.queue import Queue, totals_sentences
-
-            queue = Queue(workspace, history or History(), previous)
-            tickets = queue.tickets(cancelled=job.should_stop)
-            return queue, tickets, totals_sentences(tickets)
-
-        self._job = self.session.jobs.start(build, self._built, self._not_built)
-
-    def _built(self, result: tuple[Queue, list[Ticket], list[str]]) -> None:
-        self._job, (self._queue, tickets, totals) = None, result
-        workspace = self._queue.workspace
-        clock = workspace.clock if workspace.options.as_of is None else workspace.options.as_of
-        self.list.fill(tickets, totals, clock, self._wanted)
-        self.session.hold_count_changed.emit(len(tickets) - len(self.list.trays["decided"]))
+        self.list.fill(tickets, totals, self._queue.workspace.clock, self._wanted, whole=not self._unlisted)
+        self.session.hold_count_changed.emit(len(tickets) - len(self.list.trays["decided"]) + self._unlisted)
         if self._stale:
             self._rebuild()
 
@@ -209,6 +217,8 @@ class HoldsScreen(Screen):
             return "No logs are open", "Open logs, and whatever in them needs a person is listed here."
         if self._queue is None:
             return "Looking for holds…", "They are listed once the logs are read and the ledger is verified."
+        if self._unlisted:
+            return "Looking for holds…", "Choose one of those listed so far, or wait for the most urgent."
         if self.session.failure or not self.session.workspace.complete:
             return "The logs are not fully loaded", self.session.failure or "Reload them to see every hold."
         if not self.list.tickets:
@@ -223,8 +233,9 @@ class HoldsScreen(Screen):
 
     def _go_to(self, summary: Summary) -> None:
         self.list.select((summary.source, summary.id))
-        if self._queue is None:
+        if self._queue is None or (self._unlisted and self._ticket is None):
             self._wanted = summary.source, summary.id
+            self._rebuild()
 
     def _open_tray(self, tray: str) -> None:
         self.list.show_tray(tray)

@@ -1,0 +1,43 @@
+"""Building the queue off the GUI thread, a part at a time, so that a new hold need not wait for all the old ones."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from inspector.protocol.finding import counted
+from ui.holds.queue import Key
+from ui.jobs import Job
+
+if TYPE_CHECKING:
+    from inspector.signoff.history import History
+    from inspector.signoff.queue import Queue
+    from inspector.signoff.tickets import Ticket
+    from inspector.workspace.workspace import Workspace
+
+_FIRST_PART, _LATER_PART = 200, 4000  # holds
+
+
+class Listing(NamedTuple):
+    queue: Queue
+    tickets: list[Ticket]
+    totals: list[str]
+    unlisted: int
+    first: Key | None  # the hold that was asked for
+
+
+def list_holds(
+    workspace: Workspace, history: History | None, earlier: Queue | None, first: Key | None, job: Job
+) -> Listing:
+    """Each listing but the last is reported, and has no totals, since they would be too low."""
+    from inspector.signoff.history import History
+    from inspector.signoff.queue import Queue
+    from inspector.signoff.tickets import totals_sentences
+
+    queue, most = Queue(workspace, history or History(), earlier), _FIRST_PART
+    while True:
+        tickets = queue.tickets(cancelled=job.should_stop, most=most, first=first)
+        left = queue.unlisted
+        if not left or job.cancelled():
+            return Listing(queue, tickets, totals_sentences(tickets), left, first)
+        job.report(Listing(queue, tickets, [f"Still to list: {counted(left, 'chain')}"], left, first))
+        most = _LATER_PART
