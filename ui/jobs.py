@@ -74,6 +74,7 @@ class Jobs(QObject):
         gc.set_threshold(50_000, 20, 20)
         self._pulse = _Pulse(self)
         self._running: dict[Job, threading.Thread] = {}
+        self._waiting: list[Callable[[], object]] = []
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -109,13 +110,17 @@ class Jobs(QObject):
         self._pulse.timer.start()
         return job
 
-    def after_others(self, then: Callable[[], object]) -> None:
-        """Call `then` once the jobs now running have ended, so that it does not slow them."""
-        others = list(self._running)
-        self.start(lambda _: [other.ended.wait() for other in others], lambda _: then())
+    def when_idle(self, then: Callable[[], object]) -> None:
+        """Call `then` once no job is running, so that it slows none."""
+        self._waiting.append(then)
+        self._wake()
+
+    def _wake(self) -> None:
+        while self._waiting and not self._running:
+            self._waiting.pop(0)()
 
     def shut_down(self) -> None:
-        running, self._running = self._running, {}
+        running, self._running, self._waiting = self._running, {}, []
         self._pulse.timer.stop()
         for job in running:
             job.cancel()
@@ -130,6 +135,7 @@ class Jobs(QObject):
             self._pulse.timer.stop()
         if callback and not job.cancelled():
             callback(value)
+        self._wake()
 
 
 def _raise(error: Exception) -> None:

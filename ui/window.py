@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtCore import QByteArray, QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
@@ -221,7 +221,7 @@ class Window(QMainWindow):
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
             make_holds = partial(self.screen_named, "holds")
-            self.session.when_free(self, partial(self.session.jobs.after_others, make_holds), Turn.HOLDS)
+            self.session.when_free(self, partial(QTimer.singleShot, 0, self, make_holds), Turn.HOLDS)
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

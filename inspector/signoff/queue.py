@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from inspector.audit.model import Chain, Message
 from inspector.protocol.values import spell
@@ -16,13 +16,15 @@ from inspector.signoff.evidence import evidence_of, file_of, grew_from, is_about
 from inspector.signoff.history import History, Signed
 from inspector.signoff.holds import Hold
 from inspector.signoff.tickets import Ticket, ticket_of
-from inspector.workspace.summary import Summary, slot_finder
+from inspector.workspace.summary import Summary
 
 if TYPE_CHECKING:
     from inspector.workspace.workspace import Workspace
 
+_T = TypeVar("_T")
 _RAN = ("done", "wrong")
 _Act = tuple[str, str]  # an item and an ask
+_Executed = dict[int, tuple[Summary, _Act]]  # by the summary's identity
 _Place = tuple[object, ...]  # a summary's number and source
 
 
@@ -39,6 +41,7 @@ class _Same:
 class _Made(NamedTuple):
     summary: Summary
     ticket: Ticket | None
+    urgency: tuple[object, ...]
     basis: object  # what else it rests on, if it has decisions
     queue: object  # the mark of the only queue that it holds for, if it rests on the clock too
 
@@ -46,21 +49,25 @@ class _Made(NamedTuple):
 class Queue:
     """The holds under one history of the ledger. An `earlier` queue lends the tickets that still stand."""
 
-    def __init__(self, workspace: Workspace, history: History, earlier: Queue | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        history: History,
+        earlier: Queue | None = None,
+        pause: Callable[[], object] = bool,
+    ) -> None:
         self.workspace = workspace
         self.history = history
         self.summaries = workspace.summaries
         self.unlisted = 0  # chains that the latest call of `tickets` did not come to
         self._mark = object()
         self._made: dict[_Place, _Made] = dict(earlier._made) if earlier else {}
-        self._put_off: dict[_Place, Summary] = earlier._put_off if earlier else {}
+        self._put_off: list[Summary] = earlier._put_off if earlier else []
         self._lines: dict[object, dict[str, Message]] = {}
         decided = {decision.content.subject.chain for decision in history.decisions.values()}
-        self._notable = [s for s in self.summaries if s.waiting or s.id in decided]
-        self._by_item = _by_item(self.summaries, self._notable)
-        self._executed: dict[int, tuple[Summary, _Act]] = self._misdirected(
-            earlier._executed if earlier else {}
-        )
+        self._notable = [s for s in _paced(self.summaries, pause) if s.waiting or s.id in decided]
+        self._by_item = _by_item(self.summaries, self._notable, pause)
+        self._executed: _Executed = self._misdirected(earlier._executed if earlier else {}, pause)
         self._ran_instead: dict[_Act, list[Summary]] = defaultdict(list)
         for summary, act in self._executed.values():
             self._ran_instead[act].append(summary)
@@ -80,10 +87,12 @@ class Queue:
     def _shares_a_run(self, summary: Summary) -> bool:
         return self.workspace.options.one_run or not summary.source.endswith("chain.json")
 
-    def _misdirected(self, known: dict[int, tuple[Summary, _Act]]) -> dict[int, tuple[Summary, _Act]]:
-        """The acts that ran on another item, or as another ask, than the baseline's. By the summary's identity."""
+    def _misdirected(self, known: _Executed, pause: Callable[[], object]) -> _Executed:
+        """The acts that ran on another item, or as another ask, than the baseline's."""
         found = {}
-        for summary in (s for group in self._by_item.values() for s in group if s.outcome in _RAN):
+        for summary in (
+            s for group in _paced([*self._by_item.values()], pause) for s in group if s.outcome in _RAN
+        ):
             for code, _, _, _, slot in summary.findings:
                 if code == "wrong-act" and slot in ("item", "ask") and id(summary) not in found:
                     found[id(summary)] = known.get(id(summary)) or (summary, self._act_run(summary))
@@ -105,7 +114,7 @@ class Queue:
     def _candidates(self, summary: Summary) -> list[Signed[Decision]]:
         found = self._by_id.get(summary.id, [])
         if self._by_place and summary.waiting:
-            lost = self._by_place.get((file_of(summary.source), summary.value("item")), [])
+            lost = self._by_place.get((file_of(summary.source), summary.item), [])
             return found + [decision for decision in lost if decision not in found]
         return found
 
@@ -138,7 +147,7 @@ class Queue:
 
     def _strays(self, summary: Summary, id_: str) -> Iterator[Message]:
         """Lines with this id in other chains: one sent with no chain's name may land in any about its item."""
-        for item in {summary.value("item"), None}:
+        for item in {summary.item, None}:
             for other in self._by_item.get(item, ()):
                 if other[:2] != summary[:2] and (other.source == summary.source or self._shares_a_run(other)):
                     if other[:2] not in self._lines:
@@ -159,37 +168,40 @@ class Queue:
 
         The chain with the source and id `first` leads, then those that have changed, the latest first.
         """
-        wanted, tickets = [], []
-        for summary in self._notable if summaries is None else summaries:
+        wanted, listed = [], []
+        for summary in _paced(self._notable if summaries is None else list(summaries), cancelled):
             if (made := self._made.get(summary[:2])) and self._stands(made, summary):
-                tickets.append(made.ticket)
+                listed.append(made)
             elif summary.waiting or self._candidates(summary):
                 wanted.append(summary)
         if most is not None and len(wanted) > most:
-            put_off = self._put_off
+            put_off = set(map(id, self._put_off))
             wanted.reverse()
-            wanted.sort(key=lambda s: ((s.source, s.id) != first, put_off.get(s[:2]) is s))
-            self._put_off = {summary[:2]: summary for summary in wanted}
+            wanted.sort(key=lambda s: -1 if (s.source, s.id) == first else id(s) in put_off)
+            self._put_off = wanted
         self.unlisted, wanted = len(wanted), wanted[:most]
         for summary, chain in zip(wanted, self.workspace.chains(wanted), strict=True):
             if cancelled():
                 break
-            tickets.append(self._make(summary, chain))
+            listed.append(self._make(summary, chain))
             self.unlisted -= 1
             chain.discard()
-        return sorted(filter(None, tickets), key=Ticket.urgency)
+        return [made.ticket for made in sorted(listed, key=attrgetter("urgency")) if made.ticket]
 
-    def _make(self, summary: Summary, chain: Chain) -> Ticket | None:
+    def _make(self, summary: Summary, chain: Chain) -> _Made:
         hold = self.hold(summary, chain)
         ticket = ticket_of(summary, hold) if hold else None
         timed = hold and hold.causes and hold.was_sent
-        self._made[summary[:2]] = _Made(summary, ticket, self._basis(summary), timed and self._mark)
-        return ticket
+        made = _Made(
+            summary, ticket, ticket.urgency() if ticket else (), self._basis(summary), timed and self._mark
+        )
+        self._made[summary[:2]] = made
+        return made
 
     def _basis(self, summary: Summary) -> object:
         if not (self._by_id and self._candidates(summary)):
             return None
-        return self._era, _Same([*self._twins(summary), *self._by_item.get(summary.value("item"), ())])
+        return self._era, _Same([*self._twins(summary), *self._by_item.get(summary.item, ())])
 
     def _stands(self, made: _Made, summary: Summary) -> bool:
         if made.queue and made.queue is not self._mark:
@@ -198,17 +210,22 @@ class Queue:
 
 
 def _act_meant(summary: Summary) -> _Act:
-    return summary.value("item") or "", summary.value("ask") or ""
+    return summary.item or "", summary.value("ask") or ""
 
 
-def _by_item(summaries: Sequence[Summary], notable: Sequence[Summary]) -> dict[str | None, list[Summary]]:
+def _by_item(
+    summaries: Sequence[Summary], notable: Sequence[Summary], pause: Callable[[], object]
+) -> dict[str | None, list[Summary]]:
     """Those about the notable ones' items, or about none."""
-
-    def items(some: Sequence[Summary]) -> list[str | None]:
-        return [found and found[1] for found in map(slot_finder("item"), map(attrgetter("slots"), some))]
-
-    groups: dict[str | None, list[Summary]] = {item: [] for item in (None, *items(notable))}
-    for item, summary in zip(items(summaries), summaries, strict=True):
-        if item in groups:
-            groups[item].append(summary)
+    groups: dict[str | None, list[Summary]] = {None: [], **{s.item: [] for s in _paced(notable, pause)}}
+    for summary in _paced(summaries, pause):
+        if summary.item in groups:
+            groups[summary.item].append(summary)
     return groups
+
+
+def _paced(items: Sequence[_T], pause: Callable[[], object]) -> Iterator[_T]:
+    """`pause` is where a long walk gives way to the window."""
+    for start in range(0, len(items), 2000):
+        yield from items[start : start + 2000]
+        pause()

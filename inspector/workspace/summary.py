@@ -19,6 +19,7 @@ class Summary(NamedTuple):
     headline: str
     time: float | None  # of its first timed message
     slots: str  # the baseline, for `value` and `values`
+    item: str | None  # `value("item")`, by which the queue groups every chain
     tags: dict[str, str]  # the log's own, plus form (lines or prose), act and day
     # (characters, recorded tokens or None) of each hop's handover, then (messages, characters) of its traffic
     hops: tuple[tuple[int, int | None, int, int], ...]

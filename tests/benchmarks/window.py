@@ -141,15 +141,16 @@ def reopen(bench, log):
 
 
 def new_holds(bench, log, written):
-    """Twenty held chains are appended half a second apart, the first as soon as the log has loaded."""
+    """Twenty held chains are appended half a second apart, the first as soon as the queue shows any."""
     from tests.scripted import ho, rb
 
     session, counts, waits = bench.session, [], []
     session.hold_count_changed.connect(counts.append)
     session.open([log])
+    session.follow(True)
     bench.until(lambda: not session.loading)
     bench.timer.start()
-    session.follow(True)
+    shown = bench.until(lambda: any(counts))
 
     def is_listed():
         holds = counts and bench.window.screens.get("holds")
@@ -163,7 +164,7 @@ def new_holds(bench, log, written):
         waits.append(bench.until(is_listed))
         bench.pause(0.5)
     print(*(f"{w:.2f}" for w in waits))
-    return f"a new hold is listed after {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s; {bench.stalls()}"
+    return f"first holds {shown:.1f} s after the load; a new hold is listed after {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s; {bench.stalls()}"
 
 
 def follow(bench, log):

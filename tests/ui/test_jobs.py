@@ -50,3 +50,11 @@ def test_long_work_waits_while_the_window_is_busy_but_not_for_ever(session, monk
         clock.monotonic = lambda now=now: now
         pulse.give_way()
     assert waits == [pytest.approx(0.166)]
+
+
+def test_idle_work_waits_for_a_job_that_another_one_starts(window, idle):
+    jobs, order = window.session.jobs, []
+    jobs.start(bool, lambda _: jobs.start(bool, lambda _: order.append("second")))
+    jobs.when_idle(lambda: order.append("idle"))
+    idle()
+    assert order == ["second", "idle"]

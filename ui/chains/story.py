@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
@@ -155,7 +156,7 @@ class Story(Pane):
             self._counting = self._session.jobs.start(lambda _: hop_sizes(chain, count_tokens), self._counted)
 
     def _measure_soon(self) -> None:
-        self._session.when_free(self, self._measure_now, Turn.TOKENS)
+        self._session.when_free(self, partial(self._session.jobs.when_idle, self._measure_now), Turn.TOKENS)
 
     def _measure_now(self) -> None:
         if self._focus.chain and not self._counted_before:

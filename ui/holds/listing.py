@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.protocol.finding import counted
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from inspector.signoff.tickets import Ticket
     from inspector.workspace.workspace import Workspace
 
-_FIRST_PART, _LATER_PART = 200, 4000  # holds
+_FIRST_PART, _LATER_PART = 200, 3000  # holds
 
 
 class Listing(NamedTuple):
@@ -33,11 +34,14 @@ def list_holds(
     from inspector.signoff.queue import Queue
     from inspector.signoff.tickets import totals_sentences
 
-    queue, most = Queue(workspace, history or History(), earlier), _FIRST_PART
+    queue, most = Queue(workspace, history or History(), earlier, job.should_stop), _FIRST_PART
     while True:
         tickets = queue.tickets(cancelled=job.should_stop, most=most, first=first)
-        left = queue.unlisted
-        if not left or job.cancelled():
-            return Listing(queue, tickets, totals_sentences(tickets), left, first)
+        if job.should_stop():
+            return Listing(queue, [], [], 0, first)  # never delivered
+        if not (left := queue.unlisted):
+            return Listing(queue, tickets, totals_sentences(tickets), 0, first)
         job.report(Listing(queue, tickets, [f"Still to list: {counted(left, 'chain')}"], left, first))
         most = _LATER_PART
+        if left > most:  # as in a large load, a collector that walked all these would stall the window
+            gc.freeze()

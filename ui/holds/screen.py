@@ -183,7 +183,7 @@ class HoldsScreen(Screen):
     def _built(self, listing: Listing) -> None:
         self._queue, tickets, totals, self._unlisted, first = listing
         self._job, self._has_reported = self._job if self._unlisted else None, True
-        if self._unlisted and self._wanted not in (None, first, *map(key_of, tickets)):
+        if self._unlisted and self._wanted not in (None, first) and self._wanted not in map(key_of, tickets):
             self._rebuild()  # it was asked for after this build began
             return
         self.list.fill(tickets, totals, self._queue.workspace.clock, self._wanted, whole=not self._unlisted)
