@@ -38,12 +38,16 @@ class Detail(Pane):
         self.title, self.route = Label(role="title"), Label(role="muted")
         self._heading = Section()
         self.raw = MarkedText("The message as logged", tallest=260)
-        self._rest = column(spacing=6)
+        self._verdict, self._tiers, self._sources, self._about = column(), _Tiers(), column(), Facts({})
         self.page = Pane(
             column(self.title, self.route, spacing=3),
             self._heading,
             self.raw,
-            self._rest,
+            self._verdict,
+            self._tiers,
+            self._sources,
+            Section("This chain"),
+            self._about,
             None,
             spacing=6,
             margin=14,
@@ -108,7 +112,8 @@ class Detail(Pane):
 
     def _fill(self) -> None:
         chain, message = self._focus.chain, self._focus.message
-        clear(self._rest)
+        clear(self._verdict)
+        clear(self._sources)
         for part in (self.page, self._footer):
             part.setVisible(message is not None)
         if chain is None or message is None:
@@ -126,9 +131,13 @@ class Detail(Pane):
         self.route.setToolTip(tooltip(chain.source))
         self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
         self.raw.show_text(entry.text, message_marks(chain, message, self._focus.slot))
-        rest = QWidget()  # shown as one, since showing each part would lay the pane out again
-        rest.setLayout(column(*self._parts(chain, message), spacing=6))
-        self._rest.addWidget(rest)
+        self._tiers.fill(chain, message, self._focus.until)
+        self._about.set({name: text for name, text in _about(chain).items() if text})
+        for holder, made in ((self._verdict, self._parts), (self._sources, _sources)):
+            if parts := list(made(chain, message)):
+                group = QWidget()  # shown as one, since showing each part would lay the pane out again
+                group.setLayout(column(*parts, spacing=6))
+                holder.addWidget(group)
         self._area.verticalScrollBar().setValue(0)
 
     def _parts(self, chain: Chain, message: Message) -> Iterator[Part]:
@@ -145,16 +154,6 @@ class Detail(Pane):
                 yield Label(
                     f"The Findings tab has {counted(len(findings) - _MOST_CARDS, 'more finding')}.", "muted"
                 )
-        yield from _readback(chain, message, self._focus.until)
-        yield from _recorded(message)
-        if message.quote:
-            yield from _document(message.quote)
-        if (message.form != "line" or message.role == "act") and message.values:
-            yield Section("Read from the prose" if message.form == "prose" else "Values")
-            profile = chain.profile
-            yield Facts({profile.label(key): profile.readable(key, v) for key, v in message.values.items()})
-        yield Section("This chain")
-        yield Facts({name: text for name, text in _about(chain).items() if text})
 
     def _card(self, chain: Chain, message: Message, finding: Finding) -> Card:
         shown, profile, slot = sign(finding), chain.profile, finding.slot
@@ -208,18 +207,38 @@ def _verdicts(verdicts: dict[str, Badge]) -> QLayout:
     return grid
 
 
-def _readback(chain: Chain, message: Message, until: int | None) -> Iterator[Part]:
-    readback = readback_of(message)
-    if readback is None or readback.verdict is None or (until is not None and readback.at > until):
-        return
-    name = f", {readback.line.id}" if readback.line and readback.line.id else ""
-    yield Section("The five tiers" if readback is message else f"Its readback{name}")
-    tiers = readback.verdict.tiers
-    yield _verdicts(
-        {f"{n}  {tier.title()}": Badge(*TIER_SIGNS[tiers[tier]]) for n, tier in enumerate(TIERS, 1)}
-    )
-    if remark := readback_remark(chain, readback):
-        yield Label(remark, "muted")
+class _Tiers(QWidget):
+    """Nearly every message has these, so they are kept and refilled."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._heading, self._remark = Section(), Label(role="muted")
+        self._badges = {tier: Badge() for tier in TIERS}
+        grid = _verdicts({f"{n}  {tier.title()}": self._badges[tier] for n, tier in enumerate(TIERS, 1)})
+        self.setLayout(column(self._heading, grid, self._remark, spacing=6))
+
+    def fill(self, chain: Chain, message: Message, until: int | None) -> None:
+        readback = readback_of(message)
+        if readback is None or readback.verdict is None or (until is not None and readback.at > until):
+            self.hide()
+            return
+        name = f", {readback.line.id}" if readback.line and readback.line.id else ""
+        self._heading.setText("The five tiers" if readback is message else f"Its readback{name}")
+        for tier, badge in self._badges.items():
+            badge.set(*TIER_SIGNS[readback.verdict.tiers[tier]])
+        self._remark.setText(remark := readback_remark(chain, readback) or "")
+        self._remark.setVisible(bool(remark))
+        self.show()
+
+
+def _sources(chain: Chain, message: Message) -> Iterator[Part]:
+    yield from _recorded(message)
+    if message.quote:
+        yield from _document(message.quote)
+    if (message.form != "line" or message.role == "act") and message.values:
+        yield Section("Read from the prose" if message.form == "prose" else "Values")
+        profile = chain.profile
+        yield Facts({profile.label(key): profile.readable(key, v) for key, v in message.values.items()})
 
 
 def _recorded(message: Message) -> Iterator[Part]:

@@ -1,7 +1,10 @@
 """A verdict as a pill: a colour, a glyph and a word."""
 
+from functools import lru_cache
+from math import ceil
+
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from inspector.protocol.characters import visible
@@ -14,18 +17,47 @@ _SCALE = 0.88
 
 def badge_size(text: str, glyph: str | None = None) -> QSizeF:
     """`glyph` is a glyph's name, None for the tone's own, or empty for none."""
-    metrics = QFontMetricsF(theme.font(_SCALE, bold=True))
+    return QSizeF(*_measured(text, glyph == "", theme.font(_SCALE, bold=True)))
+
+
+@lru_cache(maxsize=512)
+def _measured(text: str, bare: bool, font: QFont) -> tuple[float, float]:
+    metrics = QFontMetricsF(font)
     height = round(metrics.height()) + 5
-    return QSizeF(metrics.horizontalAdvance(text) + 17 + (0 if glyph == "" else height * 0.7), height)
+    return metrics.horizontalAdvance(text) + 17 + (0 if bare else height * 0.7), height
 
 
 def paint_badge(
     painter: QPainter, at: QPointF, text: str, tone: str, glyph: str | None = None, limit: float = 1e6
 ) -> QRectF:
     """Draw a badge from its top left corner, no wider than `limit`. Returns where it went."""
-    colours, size = theme.tone(tone), badge_size(text, glyph)
+    size = badge_size(text, glyph)
     box = QRectF(at, QSizeF(min(size.width(), limit), size.height()))
-    words = box.adjusted(8, 0, -7, 0)
+    glyph = TONE_GLYPHS[tone] if glyph is None else glyph
+    if size.width() > limit or painter.worldTransform().isScaling():
+        _draw(painter, box, text, tone, glyph, cut=size.width() > limit)
+    else:
+        painter.drawPixmap(
+            at.toPoint(), _picture(size, text, tone, glyph, painter.device().devicePixelRatioF())
+        )
+    return box
+
+
+def _picture(size: QSizeF, text: str, tone: str, glyph: str, ratio: float) -> QPixmap:
+    """A screen repeats a few badges many times."""
+    key, picture = f"{theme.current().name} {size.width()} {ratio} {tone} {glyph} {text}", QPixmap()
+    if not QPixmapCache.find(key, picture):
+        picture = QPixmap(ceil(size.width() * ratio), ceil(size.height() * ratio))
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            _draw(painter, QRectF(QPointF(), size), text, tone, glyph, cut=False)
+        QPixmapCache.insert(key, picture)
+    return picture
+
+
+def _draw(painter: QPainter, box: QRectF, text: str, tone: str, glyph: str, cut: bool) -> None:
+    colours, words = theme.tone(tone), box.adjusted(8, 0, -7, 0)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     edge = QColor(colours.ink)
@@ -33,17 +65,20 @@ def paint_badge(
     painter.setPen(edge)
     painter.setBrush(QColor(colours.wash))
     painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), box.height() / 2, box.height() / 2)
-    if glyph != "":
-        spot = QRectF(words.left() - 1, box.top(), box.height() * 0.56, box.height())
-        paint_glyph(painter, spot, glyph or TONE_GLYPHS[tone], colours.ink)
+    if glyph:
+        paint_glyph(
+            painter,
+            QRectF(words.left() - 1, box.top(), box.height() * 0.56, box.height()),
+            glyph,
+            colours.ink,
+        )
         words.setLeft(words.left() + box.height() * 0.7)
     painter.setFont(theme.font(_SCALE, bold=True))
     painter.setPen(QColor(colours.ink))
-    if size.width() > limit:
+    if cut:
         text = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, words.width())
     painter.drawText(words, ONE_LINE, text)
     painter.restore()
-    return box
 
 
 class Badge(QWidget):

@@ -96,12 +96,15 @@ class Facts(_Paragraph):
 
     def __init__(self, facts: dict[str, str]) -> None:
         super().__init__()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.set(facts)
+
+    def set(self, facts: dict[str, str]) -> None:
         name = f'<td style="white-space: pre; padding: 0 12px 4px 0; color: {theme.current().muted}">'
         rows = (
             f"<tr>{name}{escape(clipped(k, 24))}</td><td>{escape(clipped(v, 600))}</td></tr>"
             for k, v in facts.items()
         )
-        self.setTextFormat(Qt.TextFormat.RichText)
         self.setText(f'<table cellspacing="0">{"".join(rows)}</table>')
         self.setAccessibleName(visible("; ".join(f"{key}: {value}" for key, value in facts.items())))
 
