@@ -3,13 +3,12 @@
 import marshal
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
-from typing import Any
 
-from inspector.audit.strands import RECENT, Conversation, Strand, restored, stored
+from inspector.audit.strands import RECENT, Conversation, Strand, dumped, restored, stored
 from inspector.logs.entry import Entry
 from inspector.logs.messages import block_heading, is_line
 
@@ -78,24 +77,24 @@ class Assembler:
             self._names[name] = self._new().number
         return self._names[name]
 
-    def bookmark(self) -> Any:
-        """All that it knows, as plain data."""
-        return (
-            stored(self._strands),
-            {scope: talk.stored() for scope, talk in self._conversations.items()},
-            [(s.strand.number, s.sender, s.item, s.line, [h.number for h in s.hosts]) for s in self._strays],
-            marshal.dumps((self._names, self._remarks, self.noted)),
-        )
+    def bookmark(self) -> Iterator[bytes]:
+        """All that it knows, in pieces, so that a large log's is never in memory twice."""
+        strays = [
+            (s.strand.number, s.sender, s.item, s.line, [h.number for h in s.hosts]) for s in self._strays
+        ]
+        yield dumped((self._names, self._remarks, self.noted, strays, [*self._conversations]))
+        yield from stored(self._strands)
+        for talk in self._conversations.values():
+            yield from talk.stored()
 
-    def go_to(self, bookmark: Any) -> None:
-        pages, talks, strays, rest = bookmark
-        strands = self._strands = restored(pages)
-        self._conversations = {scope: Conversation.restored(talk, strands) for scope, talk in talks.items()}
+    def go_to(self, pieces: Iterator[bytes]) -> None:
+        self._names, self._remarks, self.noted, strays, scopes = marshal.loads(next(pieces))
+        strands = self._strands = restored(pieces)
+        self._conversations = {scope: Conversation.restored(pieces, strands) for scope in scopes}
         self._strays = [
             _Stray(strands[number], sender, item, line, [strands[host] for host in hosts])
             for number, sender, item, line, hosts in strays
         ]
-        self._names, self._remarks, self.noted = marshal.loads(rest)
 
     def place(self, entry: Entry) -> int:
         """The number of the entry's chain."""

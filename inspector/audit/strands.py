@@ -2,14 +2,14 @@
 
 import marshal
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import starmap
 from operator import attrgetter
 from typing import Any
 
 RECENT = 256  # how far back a repeated id or a missing link is looked for
-_PAGE = 5000  # strands stored at once, since the window stalls for as long as one call of marshal
+_PAGE = 2000  # strands stored at once, since the window stalls for as long as one call of marshal
 
 
 @dataclass(slots=True, eq=False)
@@ -33,13 +33,20 @@ class Strand:
 _FIELDS = attrgetter(*(each.name for each in fields(Strand)))
 
 
-def stored(strands: Sequence[Strand]) -> list[bytes]:
-    return [marshal.dumps([*map(_FIELDS, strands[at : at + _PAGE])]) for at in range(0, len(strands), _PAGE)]
+def dumped(value: Any) -> bytes:
+    """In marshal's second format, which spends no time looking for objects that recur."""
+    return marshal.dumps(value, 2)
 
 
-def restored(pages: Iterable[bytes]) -> list[Strand]:
+def stored(strands: Sequence[Strand]) -> Iterator[bytes]:
+    for start in range(0, len(strands), _PAGE):
+        yield marshal.dumps([*map(_FIELDS, strands[start : start + _PAGE])])
+    yield b""
+
+
+def restored(pieces: Iterator[bytes]) -> list[Strand]:
     strands: list[Strand] = []
-    for page in pages:
+    for page in iter(pieces.__next__, b""):
         strands += starmap(Strand, marshal.loads(page))
     return strands
 
@@ -54,11 +61,15 @@ class _Ids(dict[str, dict[str, int | list[int]]]):
         self._waiting = waiting
 
     def __missing__(self, last: str) -> dict[str, int | list[int]]:
-        self[last] = marshal.loads(self._waiting[last]) if last in self._waiting else {}
+        ids, numbers = marshal.loads(self._waiting.pop(last)) if last in self._waiting else ("", ())
+        self[last] = dict(zip(ids.split(" "), numbers, strict=False))
         return self[last]
 
-    def stored(self) -> dict[str, bytes]:
-        return self._waiting | {last: marshal.dumps(table) for last, table in self.items()}
+    def lasts(self) -> list[str]:
+        return [*self._waiting, *self]
+
+    def stored(self, last: str) -> bytes:
+        return self._waiting.get(last) or dumped((" ".join(self[last]), [*self[last].values()]))
 
 
 class Conversation:
@@ -71,19 +82,18 @@ class Conversation:
         self.early: dict[str, Strand] = {}  # replies that came before the message that they name
         self.latest: Strand | None = None
 
-    def stored(self) -> Any:
-        return (
-            self.ids.stored(),
-            marshal.dumps(self.by_item),
-            {agent: [strand.number for strand in queue] for agent, queue in self.handed_to.items()},
-            {id_: strand.number for id_, strand in self.early.items()},
-            self.latest and self.latest.number,
-        )
+    def stored(self) -> Iterator[bytes]:
+        handed_to = {agent: [strand.number for strand in queue] for agent, queue in self.handed_to.items()}
+        early = {id_: strand.number for id_, strand in self.early.items()}
+        yield dumped((self.ids.lasts(), handed_to, early, self.latest and self.latest.number))
+        yield dumped(self.by_item)
+        yield from map(self.ids.stored, self.ids.lasts())
 
     @classmethod
-    def restored(cls, data: Any, strands: Sequence[Strand]) -> "Conversation":
-        talk, (ids, by_item, handed_to, early, latest) = cls(), data
-        talk.ids, talk.by_item = _Ids(ids), marshal.loads(by_item)
+    def restored(cls, pieces: Iterator[bytes], strands: Sequence[Strand]) -> "Conversation":
+        talk, (lasts, handed_to, early, latest) = cls(), marshal.loads(next(pieces))
+        talk.by_item = marshal.loads(next(pieces))
+        talk.ids = _Ids({last: next(pieces) for last in lasts})
         talk.handed_to = {agent: deque([strands[n] for n in ns], RECENT) for agent, ns in handed_to.items()}
         talk.early = {id_: strands[number] for id_, number in early.items()}
         talk.latest = None if latest is None else strands[latest]

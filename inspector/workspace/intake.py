@@ -1,6 +1,7 @@
 """A log's readings, gathered by chain until they are stored."""
 
-from collections.abc import Iterable, Sequence
+import marshal
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from inspector.audit.setting import Setting
@@ -131,15 +132,15 @@ class Intake:
             store.replace(number, part)
         return added + replaced
 
-    def bookmark(self) -> Any:
-        """As plain data, and up to the Tail."""
-        place = self._tail.start if self._tail else self.numbering.bookmark()
-        return place, len(self._unread), self._records and self._records.rows
+    def bookmark(self) -> Iterator[bytes]:
+        """Up to the Tail."""
+        yield marshal.dumps((len(self._unread), self._records and self._records.rows))  # type: ignore[arg-type]
+        yield from self._tail.start if self._tail else self.numbering.pieces()
 
-    def go_to(self, bookmark: Any, tail: list[Reading], unread: list[Unread]) -> None:
+    def go_to(self, pieces: Iterator[bytes], tail: list[Reading], unread: list[Unread]) -> None:
         """With the Tail that followed the bookmark, all of whose entries are stored."""
-        place, settled, records = bookmark
-        self.numbering.go_to(place)
+        settled, records = marshal.loads(next(pieces))
+        self.numbering.go_to(pieces)
         if records is not None:
             self._use_records(records)
         self._unread = unread[:settled]

@@ -1,8 +1,10 @@
 """One log: read in batches, assembled into chains, and audited as each chain falls quiet."""
 
 import json
+import marshal
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +96,7 @@ class LogIndex:
         if intake.stored:
             self._flush(intake, intake.gathered(), auditors)
         if self.results.write and self.can_grow:  # while the workers finish
-            self.store.add_bookmark((self.reader.bookmark(), intake.bookmark()))
+            self.store.add_bookmark(chain([marshal.dumps(self.reader.bookmark())], intake.bookmark()))
         if intake.stored:
             auditors.wait()
         self._settle(intake, auditors, clock_moved=True)
@@ -204,10 +206,10 @@ class LogIndex:
         self.restored = True
 
     def resume(self) -> None:
-        """Let a restored log grow, from where its reading stopped. Raises DamagedIndex."""
+        """Let a restored log grow, from where its reading stopped. Raises DamagedIndex if the index cannot say."""
         self.restored = False
-        if bookmark := self.store.bookmark():
+        with closing(self.store.bookmark()) as pieces:
             intake = Intake(self._setting, self._facts)
-            self.reader.go_to(bookmark[0])
-            intake.go_to(bookmark[1], self.reader.tail(), self._unread)
+            self.reader.go_to(marshal.loads(next(pieces)))
+            intake.go_to(pieces, self.reader.tail(), self._unread)
             self._intake = intake

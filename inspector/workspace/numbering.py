@@ -1,12 +1,12 @@
 """Giving each entry of a log its chain's number, and each chain its id."""
 
 import marshal
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any
 
 from inspector.audit.assembly import Assembler
 from inspector.audit.chain import ChainIds
+from inspector.audit.strands import dumped
 from inspector.logs.entry import Entry
 
 _TIME = attrgetter("time")
@@ -29,11 +29,16 @@ class Numbering:
         self.clock = max({self.clock, *map(_TIME, items)} - {None}, default=None)  # type: ignore[type-var]
         return numbers
 
-    def bookmark(self) -> Any:
-        tables = [marshal.dumps(table) for table in (self.ids, self._namer.seen)]
-        return self.assembler.bookmark(), tables, self.messages, self.clock
+    def pieces(self) -> Iterator[bytes]:
+        yield dumped((self.ids, self.messages, self.clock))
+        yield dumped(self._namer.seen)
+        yield from self.assembler.bookmark()
 
-    def go_to(self, bookmark: Any) -> None:
-        assembler, tables, self.messages, self.clock = bookmark
-        self.assembler.go_to(assembler)
-        self.ids, self._namer.seen = [marshal.loads(table) for table in tables]
+    def bookmark(self) -> list[bytes]:
+        return list(self.pieces())
+
+    def go_to(self, bookmark: Iterable[bytes]) -> None:
+        pieces = iter(bookmark)
+        self.ids, self.messages, self.clock = marshal.loads(next(pieces))
+        self._namer.seen = marshal.loads(next(pieces))
+        self.assembler.go_to(pieces)

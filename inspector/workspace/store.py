@@ -144,18 +144,25 @@ class Store:
             self._writing.execute("INSERT INTO results VALUES (?, ?, ?)", (row, data, zlib.crc32(data)))
         self._pages += 1
 
-    def add_bookmark(self, bookmark: object) -> None:
+    def add_bookmark(self, pieces: Iterable[bytes]) -> None:
         """Where the reading of the log stopped, so that it can be followed from there."""
         assert self._writing is not None
-        data = marshal.dumps(bookmark)  # type: ignore[arg-type]
-        with self._lock:
-            self._writing.execute("INSERT INTO bookmark VALUES (?, ?)", (data, zlib.crc32(data)))
+        crc = 0
+        for piece in pieces:
+            crc = zlib.crc32(piece, crc)  # a running one, so that a lost row is noticed
+            with self._lock:
+                self._writing.execute("INSERT INTO bookmark VALUES (?, ?)", (piece, crc))
 
-    def bookmark(self) -> Any:
+    def bookmark(self) -> Generator[bytes, None, None]:
+        """Raises DamagedIndex for a piece that is damaged or is not there."""
         assert self._path is not None
         with _opened(self._path) as connection:
-            data = next(_checked(connection.execute("SELECT data, crc FROM bookmark")), None)
-        return data and marshal.loads(data)
+            running = 0
+            for piece, crc in connection.execute("SELECT data, crc FROM bookmark ORDER BY rowid"):
+                if not isinstance(piece, bytes) or (running := zlib.crc32(piece, running)) != crc:
+                    raise DamagedIndex
+                yield piece
+        raise DamagedIndex
 
     def publish(self, heading: object, path: Path) -> None:
         """Finish the file and give it its name, so that no reader ever sees half of one."""

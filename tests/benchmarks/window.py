@@ -163,8 +163,10 @@ def new_holds(bench, log, written):
             stream.write(written(handover) + written(rb(handover, f"payer-{number}", amt="1.00")))
         waits.append(bench.until(is_listed))
         bench.pause(0.5)
-    print(*(f"{w:.2f}" for w in waits))
-    return f"first holds {shown:.1f} s after the load; a new hold is listed after {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s; {bench.stalls()}"
+    return (
+        f"first holds {shown:.1f} s after the load; "
+        f"a new hold after {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s; {bench.stalls()}"
+    )
 
 
 def follow(bench, log):

@@ -3,11 +3,14 @@
 import csv
 import io
 import json
+import sqlite3
+from contextlib import closing
 from random import Random
 
 import pytest
 
 from inspector import trail
+from inspector.folders import cache_folder
 from inspector.logs.reading import LogReader
 from inspector.protocol.clock import iso_time
 from inspector.reports.audit_json import chain_json
@@ -149,3 +152,25 @@ def test_a_late_span_audits_only_the_chains_that_it_changes(tmp_path, audits):
         followed.refresh()
         changed = followed.summaries[10]
         assert (set(audits), changed.findings[0][0]) == ({changed.id}, "unauthorised-act")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM bookmark WHERE rowid = 4",
+        "DELETE FROM bookmark WHERE rowid > 7",
+        "UPDATE bookmark SET data = x'4e'",
+    ],
+)
+def test_a_log_whose_bookmark_is_damaged_is_read_again(tmp_path, readings, damage):
+    data, log = text(Random(1)), tmp_path / "a.log"
+    log.write_text(data[: data.index("\n", len(data) // 2) + 1])
+    load(log).close()
+    (index,) = cache_folder().rglob("*.sqlite")
+    with closing(sqlite3.connect(index)) as connection, connection:
+        connection.execute(damage)
+    with load(log) as followed:
+        log.write_text(data)
+        followed.refresh()
+        assert len(readings) == 2
+        assert seen(followed) == seen(load(log, cache=False))
