@@ -14,6 +14,9 @@ from inspector.logs.messages import block_heading, is_line
 
 _ENVELOPE = re.compile(r"(?:^| )(re|from|to|item|ask|ctx|val|out|h)=([^ ]+)")
 _HANDOVER = re.compile(r" (re|from|to|item|ask|ctx)=([^ ]+)")
+_PLAIN_HANDOVER = re.compile(
+    r"(?:p=[^ ]++ )?from=([^ ]++) to=([^ ]++)(?: item=([^ ]++))? ask=([^ ]++)(?: rb=[^ ]++)?(?: item=([^ ]++))?"
+)
 # A handover; or a readback, answer or report, with what it answers.
 _USUAL = re.compile(r"RW1 (?:HO|(RB|AN|DN)) ([^ =]+) (?(1)(?:[^ /][^ ]*+ )*?re=([^ ]+))")
 _FROM = re.compile(r" from=([^ ]+)")
@@ -45,6 +48,15 @@ def envelope(text: str) -> tuple[str | None, str | None, dict[str, str]]:
     bare = [word for word in head.split()[:3] if "=" not in word]
     kind = next((word.upper() for word in bare if word.upper() in _TYPES), None) or guess_type(slots)
     return kind, bare[-1] if bare and "-" in bare[-1] else None, slots
+
+
+def _linking_slots(handover: str, start: int) -> dict[str, str]:
+    head = handover.partition(" // ")[0]
+    if " re=" not in head and " ctx=" not in head and (found := _PLAIN_HANDOVER.match(head, start)):
+        sender, receiver, item, ask, later_item = found.groups()
+        if item or later_item:
+            return {"from": sender, "to": receiver, "ask": ask, "item": item or later_item}
+    return dict(_HANDOVER.findall(head)[::-1])
 
 
 @lru_cache(maxsize=1024)
@@ -96,47 +108,49 @@ class Assembler:
             for number, sender, item, line, hosts in strays
         ]
 
-    def place(self, entry: Entry) -> int:
-        """The number of the entry's chain."""
-        if entry.chain is not None:
-            return self.named(entry.chain)
-        talk = self._conversations.get(entry.scope) or self._conversations.setdefault(
-            entry.scope, Conversation()
-        )
-        text = entry.text
+    def place(self, entries: Iterable[Entry]) -> list[int]:
+        """The number of each entry's chain. The usual lines are dealt with here, since a call is measurable."""
+        numbers, strands, usual_line = [], self._strands, _USUAL.match
+        scope: object = self
         id_: str | None
-        kind: str | None
-        strand = None
-        if usual := _USUAL.match(text):
-            kind, id_, re_ = usual.groups()
-            if kind is None:
-                slots = dict(_HANDOVER.findall(text.partition(" // ")[0])[::-1])
-                strand = self._handover(talk, entry, id_, slots)
-            elif entry.delivered and type(number := talk.ids[re_[-1]].get(re_)) is int:
-                # The usual reply names a message that only one chain has.
-                named = self._strands[number]
-                if kind == "RB":
-                    strand, named.awaiting, named.answered = named, None, False
-                elif kind == "AN":
-                    if " val=Y " in text.partition(" // ")[0] + " ":
-                        strand, named.answered, named.stopped = named, True, False
-                elif sender := _FROM.search(text.partition(" // ")[0]):
-                    strand, named.finished, named.awaiting = named, True, None
-                    named.passed_on = _agents((*named.passed_on[-RECENT:], entry.sender or sender[1]))
-        if strand is None:
-            kind, id_, slots = envelope(text)
-            if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
-                strand = self._handover(talk, entry, id_, slots)
-            else:
-                strand = self._reply(talk, entry, kind, slots)
-        strand.count += 1
-        strand.last_id = id_
-        if id_ and (known := talk.ids[id_[-1]].setdefault(id_, strand.number)) != strand.number:
-            if isinstance(known, int):
-                known = talk.ids[id_[-1]][id_] = [known]
-            known.append(strand.number)
-            del known[:-RECENT]
-        return strand.number
+        for entry in entries:
+            if entry.chain is not None:
+                numbers.append(self.named(entry.chain))
+                continue
+            if entry.scope != scope:
+                scope = entry.scope
+                talk = self._conversations.get(scope) or self._conversations.setdefault(scope, Conversation())
+                ids = talk.ids
+            text, strand = entry.text, None
+            if usual := usual_line(text):
+                kind, id_, re_ = usual.groups()
+                if kind is None:
+                    strand = self._handover(talk, entry, id_, _linking_slots(text, usual.end()))
+                elif entry.delivered and type(number := ids[re_[-1]].get(re_)) is int:
+                    named = strands[number]  # the usual reply names a message that only one chain has
+                    if kind == "RB":
+                        strand, named.awaiting, named.answered = named, None, False
+                    elif kind == "AN":
+                        if " val=Y " in text.partition(" // ")[0] + " ":
+                            strand, named.answered, named.stopped = named, True, False
+                    elif sender := _FROM.search(text.partition(" // ")[0]):
+                        strand, named.finished, named.awaiting = named, True, None
+                        named.passed_on = _agents((*named.passed_on[-RECENT:], entry.sender or sender[1]))
+            if strand is None:
+                kind, id_, slots = envelope(text)
+                if kind == "HO" or (entry.role in ("handover", "reissue") and kind != "prose"):
+                    strand = self._handover(talk, entry, id_, slots)
+                else:
+                    strand = self._reply(talk, entry, kind, slots)
+            strand.count += 1
+            strand.last_id = id_
+            numbers.append(number := strand.number)
+            if id_ and (known := ids[id_[-1]].setdefault(id_, number)) != number:
+                if isinstance(known, int):
+                    known = ids[id_[-1]][id_] = [known]
+                known.append(number)
+                del known[:-RECENT]
+        return numbers
 
     def _new(self) -> Strand:
         self._strands.append(strand := Strand(len(self._strands)))

@@ -96,7 +96,8 @@ class ChainIds:
 def audit_entries(entries: Iterable[Entry], setting: Setting, source: str = "text") -> list[Chain]:
     """Assemble and audit a conversation in memory. Findings across its chains need a Workspace."""
     assembler, ids = Assembler(setting.acts), ChainIds()
-    placed = [(assembler.place(entry), entry) for entry in entries]
+    entries = list(entries)
+    placed = list(zip(assembler.place(entries), entries, strict=True))
     joins, remarks = assembler.settle()
     clock = max((entry.time for _, entry in placed if entry.time is not None), default=None)
     bundles: dict[int, Bundle] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count, repeat
 from typing import Any
 
 from inspector.decoding import JsonError, decode_json
@@ -9,8 +10,8 @@ from inspector.limits import LINE_LENGTH
 from inspector.logs.embedded import EmbeddedReader
 from inspector.logs.entry import Entry, Reading, Unread
 from inspector.logs.messages import block_heading, find_line, is_field, is_twin
-from inspector.logs.rows import TOO_LONG, fields, read_row
-from inspector.protocol.clock import read_iso_time, read_time
+from inspector.logs.rows import TOO_LONG, fields, read_row, usual_row
+from inspector.protocol.clock import read_iso_time, read_iso_times, read_time
 
 _STAMP = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[A-Z]{1,3}[SDEM]T|[+-]\d\d(?::?\d\d)?)\b)?"
@@ -40,10 +41,16 @@ class TextReader:
         self._embedded = EmbeddedReader(source)
 
     def read(self, lines: Sequence[str]) -> list[Reading]:
+        if self._block is None and (usual := self._all_usual(lines)):
+            return usual
         found: list[Reading] = []
         new, number = tuple.__new__, self._number
         for text in lines:
             number += 1
+            if self._block is None and text[:1] == "{" and text[-1] == "}":
+                self._number = number
+                found += self._json(text, "")
+                continue
             at = text.find("RW1 ")
             if at >= 0 and self._block is None and len(text) < 2000 and "\x1b" not in text:
                 # The usual line: alone, or behind a timestamp. Skipping Entry's own constructor is measurable.
@@ -57,6 +64,22 @@ class TextReader:
             found.extend(self._other(text))
         self._number = number
         return found
+
+    def _all_usual(self, lines: Sequence[str]) -> list[Reading] | None:
+        """Where every line stands alone, or every one behind a timestamp, they are read a field at a time."""
+        if not lines or lines[0].startswith("{") or max(map(len, lines)) >= 2000 or "\x1b" in "".join(lines):
+            return None
+        at = lines[0].find("RW1 ")
+        if at < 0 or set(map(str.find, lines, repeat("RW1 "))) != {at}:
+            return None
+        whens = [line[:at].strip() for line in lines] if at else repeat(None)
+        times = read_iso_times(whens) if isinstance(whens, list) else whens
+        if times is None:
+            return None
+        texts, first = [line[at:].rstrip() for line in lines], self._number + 1
+        self._number += len(lines)
+        fields = zip(texts, count(first), times, whens, *map(repeat, _UNSAID), strict=False)
+        return list(map(tuple.__new__, repeat(Entry), fields))
 
     def tail(self) -> list[Reading]:
         """What later lines may yet change: a block that they may add to, and whatever stood in spans."""
@@ -103,14 +126,18 @@ class TextReader:
         else:
             yield Unread(self._source, self._number, f"This is not an RW1 line: {stripped[:60]}")
 
-    def _json(self, text: str, prefix: str) -> Iterator[Reading]:
+    def _json(self, text: str, prefix: str) -> list[Reading]:
         try:
             document = decode_json(f"{text[:-2]}}}" if text.endswith(",}") else text)
         except JsonError as error:
-            yield Unread(self._source, self._number, str(error))
-            return
-        for row in document if isinstance(document, list) else [document]:
-            yield from self.row(row, self._number, _stamp(prefix)[1] if prefix else None)
+            return [Unread(self._source, self._number, str(error))]
+        if not prefix and type(document) is dict and (entry := usual_row(document, self._number)):
+            return [entry]
+        rows, when = (
+            document if isinstance(document, list) else [document],
+            _stamp(prefix)[1] if prefix else None,
+        )
+        return [reading for row in rows for reading in self.row(row, self._number, when)]
 
     def row(self, row: Any, number: int, when: str | None = None) -> Iterator[Reading]:
         """One JSON value that stands for a message, or holds some."""

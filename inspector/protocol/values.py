@@ -160,7 +160,7 @@ def readable(slot_type: str, value: Value) -> str:
     return _written_out(slot_type, text) if slot_type in ("money", "date", "time") else text
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _written_out(slot_type: str, text: str) -> str:
     if slot_type == "money" and _DECIMAL.fullmatch(text):
         return f"{Decimal(text):,f}"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.audit.chain import audit_chain
 from inspector.audit.model import Chain
 from inspector.audit.setting import Setting
+from inspector.workspace.results import Failure, page
 from inspector.workspace.store import unpack
 from inspector.workspace.summariser import Summariser
 
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 # The chain's number, then the arguments of `unpack`.
 Job = tuple[int, str, str, list[bytes], dict[str, Any], bool]
 Render = Callable[[Chain], str]
-Receiver = Callable[[int, Any], None]
+Receiver = Callable[[bytes], None]  # of what `_Auditor.run` makes of a run of its jobs
+_Batch = list[tuple[Receiver, list[Job]]]
 
 WORTH_WORKERS = 1 << 20  # bytes of log
 _BATCH_BYTES = 300_000
@@ -54,9 +56,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_in_worker(jobs: Sequence[Job]) -> bytes:
+def _run_in_worker(runs: Sequence[Sequence[Job]]) -> list[bytes]:
     assert _worker is not None
-    return marshal.dumps(_worker.run(jobs))
+    return list(map(_worker.run, runs))
 
 
 class _Auditor:
@@ -65,19 +67,19 @@ class _Auditor:
         self._render = render
         self._summariser = Summariser(setting)
 
-    def run(self, jobs: Sequence[Job]) -> list[Any]:
-        """For each job: its rendering, or its summary and traces, or why it could not be audited."""
-        results: list[Any] = []
-        for number, *stored in jobs:
-            bundle = unpack(*stored)  # type: ignore[arg-type]
-            if self._render is not None:
-                results.append(self._render(audit_chain(bundle, self._setting)))
-                continue
+    def run(self, jobs: Sequence[Job]) -> bytes:
+        """A marshalled list of their renderings, or else a page of Results."""
+        bundles = ((job[0], unpack(*job[1:])) for job in jobs)
+        if render := self._render:
+            return marshal.dumps([render(audit_chain(bundle, self._setting)) for _, bundle in bundles])
+        audited = []
+        failed: dict[int, Failure] = {}
+        for number, bundle in bundles:
             try:
-                results.append(self._summariser.summarise(bundle, number))
+                audited.append(self._summariser.summarise(bundle, number))
             except Exception as error:  # a fault of ours in one chain must not cost the others their audit
-                results.append((None, (bundle.entries[0].line, f"{type(error).__name__}: {error}")))
-        return results
+                failed[number] = bundle.entries[0].line, f"{type(error).__name__}: {error}"
+        return page(audited, failed)
 
 
 class Auditors:
@@ -85,12 +87,14 @@ class Auditors:
         self._here = _Auditor(setting, render)
         self._backlog = 6 * workers
         self._pool = _pool(setting, render, workers) if workers > 1 else None
-        self._batch: list[tuple[Job, Receiver]] = []
+        self._batch: _Batch = []
         self._size = 0
-        self._sent: deque[tuple[list[tuple[Job, Receiver]], Future[bytes] | None]] = deque()
+        self._sent: deque[tuple[_Batch, Future[list[bytes]] | None]] = deque()
 
     def add(self, job: Job, receiver: Receiver) -> None:
-        self._batch.append((job, receiver))
+        if not self._batch or self._batch[-1][0] != receiver:
+            self._batch.append((receiver, []))
+        self._batch[-1][1].append(job)
         self._size += sum(map(len, job[3]))
         if self._size > _BATCH_BYTES:
             self._send()
@@ -110,7 +114,7 @@ class Auditors:
         future = None
         if batch and self._pool is not None:
             try:
-                future = self._pool.submit(_run_in_worker, [job for job, _ in batch])
+                future = self._pool.submit(_run_in_worker, [jobs for _, jobs in batch])
             except (RuntimeError, OSError):
                 self.close()
         self._sent.append((batch, future))
@@ -124,13 +128,13 @@ class Auditors:
 
         batch, future = self._sent.popleft()
         try:
-            results = marshal.loads(future.result()) if future else None
+            results = future.result() if future else None
         except (BrokenExecutor, CancelledError):  # a worker was killed, so its share is done here
             results = None
         if results is None:
-            results = self._here.run([job for job, _ in batch])
-        for (job, receiver), result in zip(batch, results, strict=True):
-            receiver(job[0], result)
+            results = [self._here.run(jobs) for _, jobs in batch]
+        for (receiver, _), result in zip(batch, results, strict=True):
+            receiver(result)
 
 
 def _pool(setting: Setting, render: Render | None, workers: int) -> "ProcessPoolExecutor | None":

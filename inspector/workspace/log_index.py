@@ -114,8 +114,7 @@ class LogIndex:
             intake.take(batch)
             pause()
         self.messages, self.clock = intake.numbering.messages, intake.numbering.clock
-        for number in intake.displaced():
-            self.results.remove(number)
+        self.results.remove(intake.displaced())
         self._settle(intake, auditors, self.clock != before)
         return True
 
@@ -148,8 +147,7 @@ class LogIndex:
             stale.update(list(ids)[:8])
         self._facts = intake.facts = {**self._facts, "alone": alone}
         self._guests, self._remarks = guests, remarks
-        for stray in joins:
-            self.results.remove(stray)
+        self.results.remove(joins)
         for job in self.jobs(sorted({joins.get(number, number) for number in stale if number in ids})):
             auditors.add(job, self.receive)
 
@@ -169,15 +167,10 @@ class LogIndex:
                 stored = [part for member in members for part in parts[member]]
                 yield number, self.id_of(number) or "", self.source.name, stored, context, len(members) > 1
 
-    def receive(self, number: int, result: Any) -> None:
-        summary, traces = result
-        if summary is None:
-            line, error = traces
+    def receive(self, page: bytes) -> None:
+        for line, error in self.results.take(page):
             reason = f"The chain that starts here could not be audited ({error}). Please report this fault."
             self._unaudited.append(Unread(self.source.name, line, reason, whole=True))
-            self.results.remove(number)
-        else:
-            self.results.put(number, summary, traces)
 
     def start_index(self, scratch: Path) -> None:
         """Before `read`. Raises sqlite3.Error."""
@@ -186,7 +179,6 @@ class LogIndex:
 
     def end_index(self, path: Path | None) -> None:
         """Publish it, or with None leave it to be deleted."""
-        self.results.flush()
         self.results.write = None
         if path:
             unread = [(u.source, u.line, u.reason, u.whole, u.foreign) for u in self.unread]
@@ -200,7 +192,9 @@ class LogIndex:
             self.reader.checksum = Checksum(*checksum)
             self.clock, self.messages, self._facts, self._guests, self._remarks = facts
             self._unread = [Unread(*fields) for fields in unread]
-            self.results.read(pages, pause)
+            for page in pages:
+                self.results.take(page)
+                pause()
         if len(self.summaries) != count:
             raise DamagedIndex
         self.restored = True

@@ -21,12 +21,12 @@ class Numbering:
         self._namer = ChainIds()
 
     def walk(self, items: Sequence[Entry]) -> list[int]:
-        numbers, ids = list(map(self.assembler.place, items)), self.ids
+        numbers, ids = self.assembler.place(items), self.ids
         for number, entry in zip(numbers, items, strict=True):
             if number not in ids:
                 ids[number] = self._namer.next(entry)
         self.messages += len(items)
-        self.clock = max({self.clock, *map(_TIME, items)} - {None}, default=None)  # type: ignore[type-var]
+        self.clock = max([t for t in (self.clock, *map(_TIME, items)) if t is not None], default=None)
         return numbers
 
     def pieces(self) -> Iterator[bytes]:

@@ -1,14 +1,24 @@
 """What one log's audits came to, in memory and as pages of its index."""
 
-from collections.abc import Callable, Iterable
+import marshal
+from collections.abc import Callable, Iterable, Mapping
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
 from inspector.workspace.summary import Summary
-from inspector.workspace.trace_table import Packed, TraceTable
+from inspector.workspace.trace_table import Packed, TraceTable, page_of
 
-_PAGE = 250  # chains
+Failure = tuple[int, str]  # the line that a chain starts on, and why it could not be audited
+
+
+def page(audited: Iterable[tuple[tuple[Any, ...], Packed]], gone: Mapping[int, Failure | None]) -> bytes:
+    """Some chains' summaries and traces, and the chains that have none. A worker makes it, and the index keeps it."""
+    latest = {result[0][0]: result for result in audited}
+    rows = [fields for fields, _ in latest.values()]
+    return marshal.dumps(
+        (rows, page_of({number: traces for number, (_, traces) in latest.items()}), dict(gone))
+    )
 
 
 class Results:
@@ -16,39 +26,24 @@ class Results:
         self.summaries: dict[int, Summary] = {}
         self.traces = TraceTable()
         self.revision = 0
-        self.write: Callable[[object], None] | None = None  # takes each page, while an index is being written
-        self._unwritten: dict[int, tuple[Any, ...]] = {}
-        self._removed: list[int] = []
+        self.write: Callable[[bytes], None] | None = None  # takes each page, while an index is being written
 
-    def put(self, number: int, fields: tuple[Any, ...], traces: Packed) -> None:
-        self.summaries[number] = tuple.__new__(Summary, fields)
-        self.traces.put(number, traces)
+    def take(self, data: bytes) -> list[Failure]:
+        """A page outranks those before it, since a late message audits its chain again."""
+        rows, traces, gone = marshal.loads(data)
+        numbers = list(map(itemgetter(0), rows))
+        for number in self.summaries.keys() & numbers:
+            self.traces.remove(number)
+        self.traces.take_page(traces)
+        self.summaries.update(zip(numbers, map(tuple.__new__, repeat(Summary), rows), strict=True))
+        for number in gone:
+            self.summaries.pop(number, None)
+            self.traces.remove(number)
         self.revision += 1
         if self.write:
-            self._unwritten[number] = fields
-            if len(self._unwritten) >= _PAGE:
-                self.flush()
+            self.write(data)
+        return list(filter(None, gone.values()))
 
-    def remove(self, number: int) -> None:
-        if self.summaries.pop(number, None):
-            self.traces.remove(number)
-            self.revision += 1
-            if self.write:
-                self._unwritten.pop(number, None)
-                self._removed.append(number)
-
-    def flush(self) -> None:
-        """Write a page. It outranks the pages before it, since a late message audits its chain again."""
-        if self.write:
-            self.write((self._removed, list(self._unwritten.values()), self.traces.page(self._unwritten)))
-            self._unwritten, self._removed = {}, []
-
-    def read(self, pages: Iterable[Any], pause: Callable[[], object]) -> None:
-        for removed, rows, traces in pages:
-            numbers = list(map(itemgetter(0), rows))
-            for number in (*removed, *self.summaries.keys() & numbers):
-                self.remove(number)
-            self.traces.take_page(traces)
-            self.summaries.update(zip(numbers, map(tuple.__new__, repeat(Summary), rows), strict=True))
-            self.revision += 1
-            pause()
+    def remove(self, numbers: Iterable[int]) -> None:
+        if gone := self.summaries.keys() & numbers:
+            self.take(page((), dict.fromkeys(gone)))

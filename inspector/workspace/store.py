@@ -30,7 +30,7 @@ class DamagedIndex(Exception):
 
 def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
     """A stretch of one chain. A late message makes another part."""
-    return marshal.dumps(([entry[:] for entry in entries], facts))
+    return marshal.dumps((tuple(zip(*entries, strict=True)), facts), 2)  # by field, in the quickest format
 
 
 def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
@@ -44,8 +44,8 @@ def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
 def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any], joined: bool) -> Bundle:
     bundle = Bundle(id_, source, [], dict(context))
     for at, part in enumerate(parts):
-        rows, facts = marshal.loads(part)
-        bundle.entries += map(tuple.__new__, repeat(Entry), rows)
+        fields, facts = marshal.loads(part)
+        bundle.entries += map(tuple.__new__, repeat(Entry), zip(*fields, strict=True))
         # A later fact outranks an earlier one, unless it is of a chain that joined.
         if facts and not (at and joined):
             bundle.context = merged(bundle.context, facts)
@@ -137,9 +137,8 @@ class Store:
                 for number in numbers
             }
 
-    def add_page(self, page: object, row: int | None = None) -> None:
+    def add_page(self, data: bytes, row: int | None = None) -> None:
         assert self._writing is not None
-        data = marshal.dumps(page)  # type: ignore[arg-type]
         with self._lock:
             self._writing.execute("INSERT INTO results VALUES (?, ?, ?)", (row, data, zlib.crc32(data)))
         self._pages += 1
@@ -167,7 +166,7 @@ class Store:
     def publish(self, heading: object, path: Path) -> None:
         """Finish the file and give it its name, so that no reader ever sees half of one."""
         assert self._writing is not None and self._path is not None
-        self.add_page((self._pages, heading), 0)
+        self.add_page(marshal.dumps((self._pages, heading)), 0)  # type: ignore[arg-type]
         with self._lock:
             self._writing.commit()
             self._writing.close()
@@ -187,7 +186,7 @@ class Store:
                 connection.execute("SELECT data, crc FROM results WHERE row > 0 ORDER BY row")
             ):
                 missing -= 1
-                yield marshal.loads(data)
+                yield data
             if missing:
                 raise DamagedIndex
 

@@ -1,7 +1,7 @@
 """One log's Traces. Few are ever looked at, so they are kept packed, which makes a load smaller and quicker."""
 
 import marshal
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from inspector.workspace.traces import Traces
@@ -14,6 +14,15 @@ def packed(fields: tuple[Any, ...]) -> Packed:
     return fields[0] and fields[0][1], marshal.dumps(fields), any(fields[3:])
 
 
+def page_of(rows: Mapping[int, Packed]) -> tuple[Any, ...]:
+    """For `take_page`."""
+    return (
+        {number: row[0] for number, row in rows.items() if row[0] is not None},
+        {number: row[1] for number, row in rows.items()},
+        [number for number, row in rows.items() if row[2]],
+    )
+
+
 class TraceTable:
     def __init__(self) -> None:
         self.items: dict[int, str] = {}  # what each chain that ran an act ran it on
@@ -22,15 +31,6 @@ class TraceTable:
 
     def __getitem__(self, number: int) -> Traces:
         return Traces(*marshal.loads(self._packed[number]))
-
-    def put(self, number: int, row: Packed) -> None:
-        if number in self._packed:
-            self.remove(number)
-        item, self._packed[number], unusual = row
-        if item is not None:
-            self.items[number] = item
-        if unusual:
-            self._unusual[number] = self[number]
 
     def remove(self, number: int) -> None:
         for table in (self.items, self._packed, self._unusual):
@@ -42,11 +42,6 @@ class TraceTable:
 
     def digests(self) -> Iterator[tuple[int, str]]:
         return ((number, marshal.loads(data)[1]) for number, data in self._packed.items())
-
-    def page(self, numbers: Collection[int]) -> tuple[Any, ...]:
-        """These chains' traces, for `take_page`."""
-        items = {number: self.items[number] for number in numbers if number in self.items}
-        return items, {number: self._packed[number] for number in numbers}, self._unusual.keys() & numbers
 
     def take_page(self, page: tuple[Any, ...]) -> None:
         self.items.update(page[0])

@@ -1,6 +1,7 @@
 """The open logs: loading them, giving out their chains, and following them as they grow."""
 
 import gc
+import marshal
 import sqlite3
 import threading
 import time
@@ -275,10 +276,14 @@ class Workspace:
     def rendered(self, render: Render, summaries: Sequence[Summary]) -> Iterator[str]:
         """`render(chain)` for each, in worker processes if there are many. `render` must be importable."""
         ready: deque[str] = deque()
+
+        def receive(texts: bytes) -> None:
+            ready.extend(marshal.loads(texts))
+
         workers = worker_count(self.options.jobs, 200 * sum(summary.messages for summary in summaries))
         with closing(Auditors(self.setting, workers, render)) as auditors:
             for job in self._all_jobs(summaries):
-                auditors.add(job, lambda _, text: ready.append(text))
+                auditors.add(job, receive)
                 while ready:
                     yield ready.popleft()
             auditors.wait()
