@@ -6,7 +6,7 @@ from pathlib import Path
 import typer.main
 
 from inspector.audit.codes import CODES
-from inspector.cli import app
+from inspector.cli import application
 from ui.app import parser
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -87,7 +87,7 @@ def window():
 
 def pages():
     codes = table(["Code", "Shown as", "When"], [[f"`{code}`", *entry] for code, entry in CODES.items()])
-    commands = "\n\n".join([window(), *verbs(typer.main.get_command(app), ["handover"])])
+    commands = "\n\n".join([window(), *verbs(typer.main.get_command(application()), ["handover"])])
     return {
         "findings.md": f"{FINDINGS}\n{codes}\n\n{NOTICE}\n",
         "commands.md": f"{COMMANDS}\n{commands}\n\n{NOTICE}\n",

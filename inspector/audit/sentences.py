@@ -1,8 +1,8 @@
 """A chain in words that a finance reviewer can read."""
 
 import re
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 
 from inspector.audit.codes import CODES
 from inspector.audit.model import Chain
@@ -10,8 +10,9 @@ from inspector.protocol.characters import visible
 from inspector.protocol.finding import Finding, counted, listed
 from inspector.protocol.forensics import CAUSES
 from inspector.protocol.profile import Profile
-from inspector.protocol.values import Value, spell
+from inspector.protocol.values import Value, readable, spell
 
+_Shower = Callable[[Value], str]
 _STANDINGS = {
     "wrong": ("Wrong act", "bad"),
     "held": ("Held", "warn"),
@@ -35,32 +36,43 @@ _SLOT_FAULTS = {
 
 
 @lru_cache(maxsize=256)
-def _pieces(template: str) -> list[tuple[bool, str, list[tuple[str, str]]]]:
+def _pieces(template: str, profile: Profile) -> list[tuple[bool, str, list[tuple[str, _Shower, str]]]]:
     """Each run of a template: whether it stood in [ ], its first words, and each slot with the words after it."""
     runs = enumerate(re.split(r"\{(\w+)\}", run) for run in re.split(r"\[([^]]*)\]", template))
     return [
-        (at % 2 == 1, run[0], list(zip(run[1::2], run[2::2], strict=True))) for at, run in runs if any(run)
+        (
+            at % 2 == 1,
+            run[0],
+            [(k, _shower(profile, k), w) for k, w in zip(run[1::2], run[2::2], strict=True)],
+        )
+        for at, run in runs
+        if any(run)
     ]
 
 
 def fill(template: str, values: Mapping[str, Value], profile: Profile) -> str | None:
     """None if the template is empty or needs a value that is not there."""
     text = ""
-    for optional, run, slots in _pieces(template):
-        for key, words in slots:
+    for optional, run, slots in _pieces(template, profile):
+        for key, shown, words in slots:
             if key not in values:
                 if not optional:
                     return None
                 break
-            run += _shown(profile, key, values[key]) + words
+            run += shown(values[key]) + words
         else:
             text += run
     return visible(text) or None
 
 
-def _shown(profile: Profile, key: str, value: Value) -> str:
-    text = profile.readable(key, value)
-    return text[:1].upper() + text[1:] if key == profile.guide.name_slot else text
+def _shower(profile: Profile, key: str) -> _Shower:
+    plain = partial(readable, profile.type_of(key))
+
+    def name(value: Value) -> str:
+        text = plain(value)
+        return text[:1].upper() + text[1:]
+
+    return name if key == profile.guide.name_slot else plain
 
 
 def _generic(chain: Chain) -> str:
@@ -146,7 +158,7 @@ def headline(chain: Chain, label: str | None = None) -> str:
             return f"{_did(chain)}; the instruction was to {would(chain)[:1].lower()}{would(chain)[1:]}"
         if fault.expected is None:
             return f"{_did(chain)}, with the wrong {chain.profile.noun(key)}"
-        wanted, found = (_shown(chain.profile, key, value) for value in (fault.expected, fault.found or ""))
+        wanted, found = map(_shower(chain.profile, key), (fault.expected, fault.found or ""))
         did = _did(chain)
         return visible(
             f"{did}{'' if found in did else f', {chain.profile.noun(key)} {found}'}; {wanted} was {verb}"

@@ -1,5 +1,6 @@
 """The `handover` command: arguments and printing only. Each verb imports the engine when it runs."""
 
+import atexit
 import gc
 import io
 import sys
@@ -7,17 +8,26 @@ import sys
 import typer
 
 from inspector import __version__
-from inspector.cli import audit, codec, signoff, stats, workbench
 from inspector.errors import InspectorError
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
-for _verbs in (audit, stats, signoff, workbench, codec):
-    app.add_typer(_verbs.app)
+
+def application(verb: str | None = None) -> typer.Typer:
+    """Every verb costs start-up time, so an audit is built without the others."""
+    from inspector.cli import audit
+
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback(invoke_without_command=True)(_root)
+    app.add_typer(audit.app)
+    if verb != "audit":
+        from inspector.cli import codec, signoff, stats, workbench
+
+        for verbs in (stats, signoff, workbench, codec):
+            app.add_typer(verbs.app)
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
     """Audit RW1 handover chains, and check single lines."""
     if version:
@@ -27,12 +37,13 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 def main() -> None:
     gc.set_threshold(50_000)  # a load makes millions of small objects, and hardly a cycle
+    atexit.register(gc.freeze)  # nor are they worth collecting at the end
     sys.setswitchinterval(0.0003)  # or workers would wait on the threads that feed them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="handover")
+        application(*sys.argv[1:2])(prog_name="handover")
     except InspectorError as error:
         print(f"handover: {error}", file=sys.stderr)
         sys.exit(2)

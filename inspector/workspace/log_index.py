@@ -88,7 +88,9 @@ class LogIndex:
         for batch in self.reader.batches():
             intake.take(batch)
             self.messages, self.clock = intake.numbering.messages, intake.numbering.clock
-            if self.messages - flushed > _QUIET:
+            if self.messages - flushed > min(
+                _QUIET, flushed // 4
+            ):  # sooner at first, while the workers are idle
                 flushed = self.messages
                 self._flush(intake, intake.quiet(), auditors)
             if not go_on():
