@@ -50,15 +50,6 @@ def envelope(text: str) -> tuple[str | None, str | None, dict[str, str]]:
     return kind, bare[-1] if bare and "-" in bare[-1] else None, slots
 
 
-def _linking_slots(handover: str, start: int) -> dict[str, str]:
-    head = handover.partition(" // ")[0]
-    if " re=" not in head and " ctx=" not in head and (found := _PLAIN_HANDOVER.match(head, start)):
-        sender, receiver, item, ask, later_item = found.groups()
-        if item or later_item:
-            return {"from": sender, "to": receiver, "ask": ask, "item": item or later_item}
-    return dict(_HANDOVER.findall(head)[::-1])
-
-
 @lru_cache(maxsize=1024)
 def _agents(names: tuple[str | None, ...]) -> tuple[str | None, ...]:
     """One tuple for the many chains that take the same route."""
@@ -125,7 +116,7 @@ class Assembler:
             if usual := usual_line(text):
                 kind, id_, re_ = usual.groups()
                 if kind is None:
-                    strand = self._handover(talk, entry, id_, _linking_slots(text, usual.end()))
+                    strand = self._plain_handover(talk, entry, id_, usual.end())
                 elif entry.delivered and type(number := ids[re_[-1]].get(re_)) is int:
                     named = strands[number]  # the usual reply names a message that only one chain has
                     if kind == "RB":
@@ -175,11 +166,32 @@ class Assembler:
             ),
         )
 
+    def _plain_handover(self, talk: Conversation, entry: Entry, id_: str, start: int) -> Strand:
+        """Most name no message, and either bring a new item or forward the one chain that has it."""
+        head = entry.text.partition(" // ")[0]
+        if " re=" not in head and (found := _PLAIN_HANDOVER.match(head, start)):
+            sender, receiver, item, ask, later_item = found.groups()
+            sender, sharing = entry.sender or sender, talk.by_item.get(item := item or later_item, ())
+            strand = self._strands[sharing[-1]] if sharing else None
+            if item and ask != "UNDO" and (strand is None or strand.holders.get(sender) == ask):
+                receiver = entry.receiver or receiver
+                return self._hand(
+                    talk, entry, strand, id_, intern(sender), intern(receiver), item, intern(ask)
+                )
+        return self._handover(talk, entry, id_, dict(_HANDOVER.findall(head)[::-1]))
+
     def _handover(self, talk: Conversation, entry: Entry, id_: str | None, slots: dict[str, str]) -> Strand:
         sender, receiver = entry.sender or slots.get("from"), entry.receiver or slots.get("to")
         item, ask = slots.get("item"), slots.get("ask")
         sender, receiver, ask = sender and intern(sender), receiver and intern(receiver), ask and intern(ask)
         strand = self._continued(talk, id_, slots, sender, receiver)
+        return self._hand(talk, entry, strand, id_, sender, receiver, item, ask)
+
+    def _hand(
+        self, talk: Conversation, entry: Entry, strand: Strand | None, id_: str | None,
+        sender: str | None, receiver: str | None, item: str | None, ask: str | None,
+    ) -> Strand:  # fmt: skip
+        """Note a handover in its chain, or with None in a new one."""
         if strand is None:
             strand = talk.early.pop(id_, None) if id_ and talk.early else None
             if strand is None or strand.item not in (item, None) or strand.holders:

@@ -6,6 +6,7 @@ import threading
 import zlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from inspector.audit.model import Bundle
 from inspector.logs.entry import Entry
 
+_BARE = 4  # the fields of an Entry that a plain log gives
 _SCHEMA = """
 PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
@@ -29,8 +31,17 @@ class DamagedIndex(Exception):
 
 
 def pack(entries: Sequence[Entry], facts: dict[str, Any]) -> bytes:
-    """A stretch of one chain. A late message makes another part."""
-    return marshal.dumps((tuple(zip(*entries, strict=True)), facts), 2)  # by field, in the quickest format
+    """A stretch of one chain, field by field. A late message makes another part."""
+    fields = tuple(zip(*entries, strict=True))
+    if fields[_BARE:] == _unsaid(len(entries)):
+        fields = fields[:_BARE]
+    return marshal.dumps((fields, facts), 2)  # the quickest format
+
+
+@lru_cache(maxsize=64)
+def _unsaid(count: int) -> tuple[tuple[Any, ...], ...]:
+    """The later fields of so many entries from a plain log."""
+    return tuple((value,) * count for value in Entry("", 0)[_BARE:])
 
 
 def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
@@ -45,6 +56,8 @@ def unpack(id_: str, source: str, parts: Sequence[bytes], context: dict[str, Any
     bundle = Bundle(id_, source, [], dict(context))
     for at, part in enumerate(parts):
         fields, facts = marshal.loads(part)
+        if len(fields) == _BARE:
+            fields += _unsaid(len(fields[0]))
         bundle.entries += map(tuple.__new__, repeat(Entry), zip(*fields, strict=True))
         # A later fact outranks an earlier one, unless it is of a chain that joined.
         if facts and not (at and joined):
