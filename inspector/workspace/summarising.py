@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import repeat
 from sys import intern
 from typing import Any, TypeVar
 
@@ -79,6 +80,9 @@ def _words(chain: Chain) -> str:
             heads.append(text if line.tail is None else text.partition(" // ")[0])
             if line.tail:
                 tails.append(line.tail)
+    if heads and (values := heads[0].partition(" item=")[2].partition(" ")[2]):
+        # Most lines end as the first does, and splitting words only to drop them is slow.
+        heads[1:] = map(str.removesuffix, heads[1:], repeat(f" {values}"))
     return search_words(" ".join(dict.fromkeys(" ".join(heads).split(" "))), tails)
 
 
