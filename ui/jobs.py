@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -20,7 +20,7 @@ _LONGEST_WAIT = 0.25  # seconds
 class Job:
     """What the work sees of its own running. Once cancelled, none of its callbacks is called."""
 
-    def __init__(self, report: Callable[["Job", Any], None], pause: Callable[[], None]) -> None:
+    def __init__(self, report: Callable[["Job", Any], None], pause: Callable[[], object]) -> None:
         self._report = report
         self._pause = pause
         self._cancelled = False
@@ -73,7 +73,7 @@ class Jobs(QObject):
         # Auditing a long chain makes many small objects, and each full collection walks all of Qt's as well.
         gc.set_threshold(50_000, 20, 20)
         self._pulse = _Pulse(self)
-        self._running: dict[Job, threading.Thread] = {}
+        self._running: dict[Job, threading.Thread | None] = {}
         self._waiting: list[Callable[[], object]] = []
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -110,6 +110,28 @@ class Jobs(QObject):
         self._pulse.timer.start()
         return job
 
+    def in_turns(self, steps: Iterator[object]) -> Job:
+        """Run long work on widgets a step at a time, with the window drawn and answering between steps."""
+
+        def step() -> None:
+            goes_on = False
+            try:
+                goes_on = not job.cancelled() and next(steps, job) is not job
+            finally:
+                if goes_on:
+                    QTimer.singleShot(_PULSE_MS, self, step)
+                else:
+                    self._deliver((job, True, None, None))
+
+        job = Job(lambda *_: None, bool)
+        self._running[job] = None
+        QTimer.singleShot(_PULSE_MS, self, step)
+        return job
+
+    def next_turn(self, work: Callable[[], object]) -> Job:
+        """Once the window has been drawn."""
+        return self.in_turns(step() for step in [work])
+
     def when_idle(self, then: Callable[[], object]) -> None:
         """Call `then` once no job is running, so that it slows none."""
         self._waiting.append(then)
@@ -124,7 +146,7 @@ class Jobs(QObject):
         self._pulse.timer.stop()
         for job in running:
             job.cancel()
-        for thread in running.values():
+        for thread in filter(None, running.values()):
             thread.join(10)
 
     def _deliver(self, arrival: tuple[Job, bool, Callable[[Any], object] | None, Any]) -> None:

@@ -2,6 +2,7 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from inspector.errors import InspectorError
 from ui import jobs
@@ -58,3 +59,17 @@ def test_idle_work_waits_for_a_job_that_another_one_starts(window, idle):
     jobs.when_idle(lambda: order.append("idle"))
     idle()
     assert order == ["second", "idle"]
+
+
+def test_work_in_turns_lets_other_events_in_and_stops_when_cancelled(window, idle):
+    order = []
+
+    def steps():
+        for step in range(3):
+            order.append(step)
+            QTimer.singleShot(0, lambda: order.append("event") or (len(order) > 2 and job.cancel()))
+            yield
+
+    job = window.session.jobs.in_turns(steps())
+    idle()
+    assert order == [0, "event", 1, "event"]

@@ -64,11 +64,10 @@ class ComposeScreen(Screen):
         self.knowledge, self.form, self.twin = KnowledgePane(), LineForm(), TwinView()
         self.views = QTabWidget()
         self.views.setAccessibleName("Views of the line")
-        self.views.addTab(self.form, "Form")
-        self.views.addTab(self.twin, "JSON")
         self.builders = {kind: button(kind, partial(self.build, kind)) for kind in KINDS}
         self._example = button("Start from an example", self._add_example, "primary")
         self._lay_out()
+        session.jobs.next_turn(self._add_views)  # which show the line, and are half the cost of the screen
 
         self.editor.textChanged.connect(self._follow)
         self.editor.cursorPositionChanged.connect(self._follow)
@@ -157,9 +156,12 @@ class ComposeScreen(Screen):
         )
         checks.setMinimumWidth(250)
         self.views.setMinimumWidth(270)
-        panes = splitter("panes", (middle, 670), (checks, 270), (self.views, 340), stretch=0)
-        self.setLayout(layout := column(top, panes, spacing=0))
-        layout.setStretch(1, 1)
+        self.setLayout(layout := column(top, spacing=0))
+        splitter("panes", (middle, 670), (checks, 270), (self.views, 340), stretch=0, into=layout)
+
+    def _add_views(self) -> None:
+        self.views.addTab(self.form, "Form")
+        self.views.addTab(self.twin, "JSON")
 
     def _show_draft(self) -> None:
         self.knowledge.show_draft(self.bar.draft)
@@ -226,7 +228,8 @@ class ComposeScreen(Screen):
         checked = next((each for each in self.lines if each.row == self._row), None)
         is_comment = checked is None and bool(self.editor.row_text().strip())
         line = checked.line if checked else self._read_row("RW1 HO")
-        (self.form, self.twin)[self.views.currentIndex()].show_line(line)
+        if self.views.count():
+            (self.form, self.twin)[self.views.currentIndex()].show_line(line)
         self.views.setEnabled(not is_comment)
         for each in self.builders.values():
             each.setEnabled(self._has_handover())

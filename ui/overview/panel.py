@@ -1,5 +1,7 @@
 """A card that shows one set of figures as a plot or as a table, and saves either."""
 
+from functools import cached_property
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -19,16 +21,24 @@ class Panel(Card):
     def __init__(self, nothing: str, *controls: QWidget) -> None:
         self.table = Table("", "", "", [], [])
         self.title, self.note = ElidedLabel(role="heading"), Label(role="muted")
-        self.plot, self.grid, self._nothing = BarPlot(), Grid(), Label(nothing)
+        self.grid, self._nothing = Grid(), Label(nothing)
         self.as_table, self.save = button("Table", role="flat"), button("Save…", role="flat")
         heading = row(self.title, None, self.as_table, self.save, spacing=2)
-        super().__init__(heading, self.note, self.plot, self.grid, self._nothing, *controls, None, margin=12)
+        super().__init__(heading, self.note, self.grid, self._nothing, *controls, None, margin=12)
         self.as_table.setCheckable(True)
         self.as_table.toggled.connect(self._arrange)
         self.save.clicked.connect(self._request_save)
-        self.plot.chosen.connect(self.chosen)
         self.grid.chosen.connect(self.chosen)
-        self._arrange()
+        self.hide()  # until it has figures
+
+    @cached_property
+    def plot(self) -> BarPlot:
+        """Made when first drawn, since seven at once would stall the window."""
+        plot = BarPlot()
+        plot.chosen.connect(self.chosen)
+        self.body.insertWidget(self.body.indexOf(self.grid), plot)
+        QWidget.setTabOrder(self.save, plot)
+        return plot
 
     def show_figures(self, table: Table, chart: Chart) -> None:
         self.table = table
@@ -44,6 +54,7 @@ class Panel(Card):
             widget.setAccessibleName(name.format(self.title.text()))
         self.plot.show_chart(chart)
         self._arrange()
+        self.show()
 
     def _arrange(self) -> None:
         filled = bool(self.table.rows)

@@ -1,6 +1,6 @@
 """The Overview screen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -74,6 +74,7 @@ class OverviewScreen(Screen):
         self._stale = True
         self._counting: Job | None = None
         self._comparing: Job | None = None
+        self._drawing: Job | None = None
 
         self.headline, self.remark = ElidedLabel(role="title"), ElidedLabel(role="muted")
         self.by, self.outcome = _choice("Group by"), _choice("Outcome to compare")
@@ -140,10 +141,10 @@ class OverviewScreen(Screen):
         return scrolling(Pane(heading, cards, None, role="canvas", spacing=12, margin=16))
 
     def _forget(self) -> None:
-        for job in (self._counting, self._comparing):
+        for job in (self._counting, self._comparing, self._drawing):
             if job:
                 job.cancel()
-        self.figures, self._counting = None, None
+        self.figures, self._counting, self._drawing = None, None, None
 
     def _refilter(self) -> None:
         self.filtered.setVisible(bool(self.session.filter.strip()))
@@ -157,11 +158,11 @@ class OverviewScreen(Screen):
             self._recount()
 
     def _recount(self) -> None:
-        """One count at a time: chains that arrive meanwhile are taken up when it ends."""
+        """One count at a time: chains that arrive meanwhile are taken up when it has been drawn."""
         session = self.session
         if self.figures is None or not session.summaries:
             self._show_empty()
-        if self._stale and session.summaries and not self._counting:
+        if self._stale and session.summaries and not (self._counting or self._drawing):
             scope = session.filter.strip() if self.filtered.isChecked() else ""
             everything, by = session.summaries, self._by
             chains = session.matching if scope else everything
@@ -192,12 +193,13 @@ class OverviewScreen(Screen):
     def _counted(self, figures: _Figures) -> None:
         self.figures, self._counting = figures, None
         self._show()
-        if self._stale:
-            self._refresh()
 
     def _show(self) -> None:
-        if (figures := self.figures) is None:
-            return
+        if self._drawing:
+            self._drawing.cancel()
+        self._drawing = self.session.jobs.in_turns(self._draw(self.figures)) if self.figures else None
+
+    def _draw(self, figures: _Figures) -> Iterator[None]:
         counted, session = figures.overview, self.session
         self.headline.setText(counted.headline)
         partial_load = session.loading or (session.workspace is not None and not session.workspace.complete)
@@ -220,10 +222,14 @@ class OverviewScreen(Screen):
             "lines": charts.validity(counted),
             "hops": charts.hops(counted),
         }
+        self._pages.setCurrentIndex(1)
         for table in figures.tables:
             self.panels[table.key].show_figures(table, plots[table.key])
+            yield
         self._show_rate()
-        self._pages.setCurrentIndex(1)
+        self._drawing = None
+        if self._stale:
+            self._refresh()
 
     def _show_rate(self) -> None:
         if (figures := self.figures) is None:

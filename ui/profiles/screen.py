@@ -1,6 +1,6 @@
 """The Profiles screen: the shelf of profiles, and the pages of the one being edited."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -17,6 +17,7 @@ from inspector.workbench.store import ChangedOnDisk, Document, ProfileDraft
 from inspector.workbench.tables import TABLES
 from ui.actions import Action
 from ui.compose.question import Question
+from ui.jobs import Job
 from ui.profiles.cost import CostPage
 from ui.profiles.drill import DrillPage
 from ui.profiles.editors import JsonEditor, TableEditor
@@ -25,7 +26,7 @@ from ui.profiles.page import Page
 from ui.profiles.trial import TrialPage
 from ui.profiles.watcher import ProfileWatcher
 from ui.screen import Screen
-from ui.session import Session
+from ui.session import Session, Turn
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button, show_error
 from ui.widgets.layout import Pane, column, row, splitter
@@ -45,6 +46,7 @@ class ProfilesScreen(Screen):
             (d for d in self.shelf.drafts if d.modified or d.name == "pay"), self.shelf.drafts[0]
         )
         self.checkup = Checkup(None, [])
+        self._checking: Job | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Profiles")
         self.title, self.where, self.standing = ElidedLabel(role="title"), ElidedLabel(role="muted"), Badge()
@@ -61,12 +63,10 @@ class ProfilesScreen(Screen):
             "Cost": self.cost,
             "Drill": self.drill,
         }
-        for title, page in {**self.tables, **pages}.items():
-            self.tabs.addTab(page, title)
         self._undo, self._redo = button("Undo", self.undo), button("Redo", self.redo)
         self._save = button("Save", self.save, "primary")
         self._pause = QTimer(self, interval=_PAUSE_MS, singleShot=True)
-        self._lay_out()
+        self._lay_out({**self.tables, **pages})
 
         self._pause.timeout.connect(self._settle)
         self.list.currentRowChanged.connect(self._choose)
@@ -112,7 +112,10 @@ class ProfilesScreen(Screen):
         ]
 
     def activate(self) -> None:
-        self._follow_disk()
+        if self._listed:
+            self._follow_disk()
+        else:  # building the screen was work enough for one turn
+            self.session.jobs.next_turn(self._follow_disk)
 
     def save_work(self) -> None:
         try:
@@ -160,7 +163,7 @@ class ProfilesScreen(Screen):
             self._watcher.poll()
             self._follow_disk()
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, pages: Mapping[str, QWidget]) -> None:
         making = row(
             button("New…", self.start_new), button("Copy…", lambda: self.start_new(self.draft)), spacing=6
         )
@@ -171,10 +174,12 @@ class ProfilesScreen(Screen):
         heading = row(self.title, self.standing, self.where, self._undo, self._redo, self._save)
         heading.setContentsMargins(12, 10, 12, 2)
         heading.setStretch(2, 1)
-        pages = splitter("pages", (self.tabs, 420), (self.lints, 140), stretch=0, vertical=True)
-        editor = Pane(heading, pages, spacing=0, margin=0)
-        editor.body.setStretch(1, 1)
-        self.setLayout(column(splitter("panes", (shelf, 180), (editor, 1100))))
+        editor = Pane(heading, spacing=0, margin=0)
+        self.setLayout(layout := column())
+        splitter("panes", (shelf, 180), (editor, 1100), into=layout)
+        for title, page in pages.items():
+            self.tabs.addTab(page, title)
+        splitter("pages", (self.tabs, 420), (self.lints, 140), stretch=0, vertical=True, into=editor.body)
 
     def _attempt(self, act: Callable[[], object]) -> bool:
         try:
@@ -197,15 +202,10 @@ class ProfilesScreen(Screen):
             self.draft = next(same, self.shelf.drafts[0])
         draft = self.draft
         draft.pause()
-        items = {item for summary in self.session.summaries if (item := summary.value("item"))}
-        self.checkup = checkup = check_profile(draft.text, draft.name, items)
-        self.lints.show_lints(checkup.lints)
-        if checkup.errors:
-            self.standing.set(counted(checkup.errors, "error"), "bad")
-        elif checkup.lints:
-            self.standing.set(counted(len(checkup.lints), "warning"), "warn", "alert")
-        else:
-            self.standing.set("No lints", "good")
+        self._show_checkup(check_profile(draft.text, draft.name))
+        if self._checking:
+            self._checking.cancel()
+        self.session.when_free(self, self._check_against_logs, Turn.NOTES)
         self.title.setText(draft.name)
         self.where.setText(_whereabouts(draft))
         self._undo.setEnabled(draft.can_undo)
@@ -214,6 +214,25 @@ class ProfilesScreen(Screen):
         self._list_shelf()
         self._show_page()
         self.save_work()
+
+    def _check_against_logs(self) -> None:
+        text, name, summaries = self.draft.text, self.draft.name, self.session.summaries
+        if self._checking:
+            self._checking.cancel()
+        if summaries and not self._pause.isActive():
+            self._checking = self.session.jobs.start(
+                lambda _: check_profile(text, name, {s.item for s in summaries if s.item}), self._show_checkup
+            )
+
+    def _show_checkup(self, checkup: Checkup) -> None:
+        self.checkup = checkup
+        self.lints.show_lints(checkup.lints)
+        if checkup.errors:
+            self.standing.set(counted(checkup.errors, "error"), "bad")
+        elif checkup.lints:
+            self.standing.set(counted(len(checkup.lints), "warning"), "warn", "alert")
+        else:
+            self.standing.set("No lints", "good")
 
     def _list_shelf(self) -> None:
         self._listed = sorted(self.shelf.drafts, key=lambda draft: (draft.is_bundled, draft.name))

@@ -77,9 +77,20 @@ def scrolling(widget: QWidget) -> QScrollArea:
     return area
 
 
-def splitter(name: str, *panes: tuple[QWidget, int], stretch: int = 1, vertical: bool = False) -> QSplitter:
-    """Panes with their first sizes; the one at `stretch` grows. The window remembers the sizes by `name`."""
+def splitter(
+    name: str,
+    *panes: tuple[QWidget, int],
+    stretch: int = 1,
+    vertical: bool = False,
+    into: QBoxLayout | None = None,
+) -> QSplitter:
+    """Panes with their first sizes; the one at `stretch` grows. The window remembers the sizes by `name`.
+
+    Each move to a new parent restyles all that a widget holds, so a large one is put `into` its place while empty.
+    """
     made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    if into is not None:
+        into.addWidget(made, 1)
     made.setObjectName(name)
     made.setHandleWidth(1)
     made.setChildrenCollapsible(False)

@@ -19,8 +19,9 @@ ZZ = {
 
 
 @pytest.fixture
-def profiles(window):
+def profiles(window, idle):
     window.show_screen("profiles")
+    idle()
     return window.screens["profiles"]
 
 
