@@ -19,7 +19,7 @@ from inspector.workspace.workspace import Workspace
 from tests.benchmarks import reference
 
 HANDOVER = shutil.which("handover", path=str(Path(sys.executable).parent))
-TURNS = 20
+TURNS = 40
 LINE = "RW1 HO a-1 from=a to=b item=x:1 ask=FIX"
 
 
@@ -121,6 +121,7 @@ def main():
             ("start", ""),
             ("cold", large),
             ("reopen", large),
+            ("tour", large),
             ("follow", large),
             ("spans", small),
             ("long", folder),

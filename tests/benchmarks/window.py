@@ -1,7 +1,9 @@
 """One scenario in the real window, drawn off screen. scale.py runs each in a process of its own."""
 
+import importlib
 import json
 import os
+import pkgutil
 import shutil
 import statistics
 import subprocess
@@ -121,11 +123,6 @@ def reopen(bench, log):
 
     first, whole = bench.open(log)
     print(f"window, reopened: first chains {first:.2f} s, all {whole:.2f} s; {bench.stalls()}")
-    for name in ("holds", "overview", "compose", "profiles", "chains"):
-        bench.beat()
-        bench.window.show_screen(name)
-        bench.settle()
-        print(f"going to {name}: {bench.stalls()}")
     filters = {text: bench.ms(bench.session.set_filter, text) for text in [*FILTERS, ""]}
     sorts = {order: bench.ms(bench.screen.order.setCurrentText, order) for order in reversed(ORDERS)}
     picks = [bench.ms(bench.screen.chains.selectRow, row) for row in range(1, 100_000, 2500)]
@@ -138,6 +135,20 @@ def reopen(bench, log):
         f"select a chain: median {statistics.median(picks):.0f} ms, slowest {max(picks):.0f} ms; "
         f"{sum(pick > 50 for pick in picks)} of {len(picks)} over 50 ms"
     )
+
+
+def tour(bench, log):
+    """Everything is imported first, since a stall that holds an import would not count."""
+    for package in ("inspector", "ui"):
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            importlib.import_module(module.name)
+    bench.open(log)
+    print(f"reopening, with everything imported: {bench.stalls()}")
+    for name in ("holds", "overview", "compose", "profiles", "chains"):
+        bench.beat()
+        bench.window.show_screen(name)
+        bench.settle()
+        print(f"going to {name}: {bench.stalls()}")
 
 
 def new_holds(bench, log, written):
