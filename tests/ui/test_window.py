@@ -169,6 +169,17 @@ def test_following_adds_chains_and_keeps_selection_and_filter(window, log, idle,
     assert "run.log" in window.banner.label.text()
 
 
+def test_the_status_bar_says_while_following_is_behind(window, log, idle, qtbot, monkeypatch):
+    window.session.open([log])
+    idle()
+    caught_up, refresh = threading.Event(), Workspace.refresh
+    monkeypatch.setattr(Workspace, "refresh", lambda *given: caught_up.wait(30) and refresh(*given))
+    window.session.follow(True)
+    qtbot.waitUntil(lambda: window.status.state.text == "Catching up")
+    caught_up.set()
+    qtbot.waitUntil(lambda: window.status.state.text == "Following")
+
+
 def test_what_was_not_read_is_listed_with_its_place_and_reason(open_log, window):
     open_log([f'{{"text": "{relay()[0]}"}}', '{"text": "RW1 RB', f'{{"text": "{relay()[1]}"}}'], "run.jsonl")
     assert window.status.unread.text() == "1 not read"
