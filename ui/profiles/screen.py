@@ -1,6 +1,6 @@
 """The Profiles screen: the shelf of profiles, and the pages of the one being edited."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -66,11 +66,11 @@ class ProfilesScreen(Screen):
         self._undo, self._redo = button("Undo", self.undo), button("Redo", self.redo)
         self._save = button("Save", self.save, "primary")
         self._pause = QTimer(self, interval=_PAUSE_MS, singleShot=True)
-        self._lay_out({**self.tables, **pages})
+        self._lay_out()
+        session.jobs.in_turns(self._fill({**self.tables, **pages}))
 
         self._pause.timeout.connect(self._settle)
         self.list.currentRowChanged.connect(self._choose)
-        self.tabs.currentChanged.connect(self._show_page)
         self.json.typed.connect(self._typed)
         self.json.undo_wanted.connect(self.undo)
         self.json.redo_wanted.connect(self.redo)
@@ -114,8 +114,6 @@ class ProfilesScreen(Screen):
     def activate(self) -> None:
         if self._listed:
             self._follow_disk()
-        else:  # building the screen was work enough for one turn
-            self.session.jobs.next_turn(self._follow_disk)
 
     def save_work(self) -> None:
         try:
@@ -163,7 +161,7 @@ class ProfilesScreen(Screen):
             self._watcher.poll()
             self._follow_disk()
 
-    def _lay_out(self, pages: Mapping[str, QWidget]) -> None:
+    def _lay_out(self) -> None:
         making = row(
             button("New…", self.start_new), button("Copy…", lambda: self.start_new(self.draft)), spacing=6
         )
@@ -177,9 +175,14 @@ class ProfilesScreen(Screen):
         editor = Pane(heading, spacing=0, margin=0)
         self.setLayout(layout := column())
         splitter("panes", (shelf, 180), (editor, 1100), into=layout)
+        splitter("pages", (self.tabs, 420), (self.lints, 140), stretch=0, vertical=True, into=editor.body)
+
+    def _fill(self, pages: Mapping[str, QWidget]) -> Iterator[None]:
         for title, page in pages.items():
             self.tabs.addTab(page, title)
-        splitter("pages", (self.tabs, 420), (self.lints, 140), stretch=0, vertical=True, into=editor.body)
+        self.tabs.currentChanged.connect(self._show_page)
+        yield
+        self._follow_disk()
 
     def _attempt(self, act: Callable[[], object]) -> bool:
         try:
