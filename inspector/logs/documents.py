@@ -27,8 +27,7 @@ def sniff(first: str, source: Source) -> bool:
 class DocumentReader:
     def __init__(self, source: Source) -> None:
         self.kind: str | None = None  # what it seems to be, should it hold no message
-        self.is_trial = False
-        self.sidecars: list[Source] = []
+        self.trial: sidecars.Trial | None = None
         self._source = source
 
     def read(self, lines: Iterable[str]) -> Iterator[Reading]:
@@ -68,10 +67,8 @@ class DocumentReader:
         for reading in chain_file.read(document, text, self._source.name, fallback):
             yield reading
             if isinstance(reading, Context) and reading.facts.get("trial") and reading.chain:
-                self.is_trial = True
-                beside = sidecars.beside_chain(self._source, reading.chain)
-                self.sidecars.extend(beside.values())
-                yield from sidecars.read(beside, reading.chain)
+                self.trial = sidecars.Trial(self._source, reading.chain)
+                yield from sidecars.read(self.trial.files, reading.chain)
 
 
 def _is_rows(value: object) -> bool:

@@ -41,7 +41,7 @@ class LogReader:
         self.offset = 0  # bytes taken so far
         self.checksum = Checksum()  # of the content taken so far
         self.growable = False
-        self.is_trial = False  # it may rest on files in other folders
+        self.trial: sidecars.Trial | None = None
         self.sidecars: list[Source] = []
         self._patient = wait_for_line_end
         self._decoder = LineDecoder()
@@ -202,8 +202,8 @@ class LogReader:
 
         document = documents.DocumentReader(self.source)
         readings = list(document.read(every_line()))
-        self._kind, self.is_trial = document.kind or self._kind, document.is_trial
-        self.sidecars += document.sidecars
+        self._kind, self.trial = document.kind or self._kind, document.trial
+        self.sidecars += self.trial.files.values() if self.trial else ()
         return readings
 
     def _guess_kind(self, first: str) -> None:

@@ -23,6 +23,8 @@ CHAIN_FILE = "chain.json"
 # What a damaged file or archive can raise while it is read.
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, KeyError)
 
+Stamp = tuple[int, int, int, int]  # size, inode, and the two times of change
+
 _BESIDE_A_LOG = re.compile(r"\.(record|actlog|preplog|truth)\.jsonl?$")
 _DOCUMENTATION = re.compile(r"(readme|licen[cs]e|notice|changelog)(\.\w+)?", re.IGNORECASE)
 _LOG_NAME = re.compile(r"\.(log|jsonl|ndjson|rw|rw1)([.-]\d+)?(\.gz)?$|^chain\.json", re.IGNORECASE)
@@ -102,6 +104,14 @@ class Source:
             raise LimitError(f"It is larger than the limit of {DOCUMENT_SIZE // MIB} MiB for one document.")
         with self.open() as stream:
             return stream.read()
+
+
+def stamp(source: Source) -> Stamp | None:
+    try:
+        status = source.path.stat() if source.path else None
+    except OSError:
+        return None
+    return status and (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def chunks(stream: IO[bytes], packed_size: int, later: int = _CHUNK) -> Iterator[bytes]:

@@ -13,21 +13,11 @@ from pathlib import Path
 import inspector
 from inspector.audit.setting import Setting
 from inspector.folders import cache_folder
-from inspector.logs.sources import Source
+from inspector.logs.sources import Source, stamp
 from inspector.workspace.options import Options
 
 SIZE_LIMIT = 2 << 30
 SMALLEST = 64 * 1024  # a smaller log is audited faster than it is looked up
-
-Stamp = tuple[int, int, int, int]  # size, inode, and the two times of change
-
-
-def stamp(source: Source) -> Stamp | None:
-    try:
-        status = source.path.stat() if source.path else None
-    except OSError:
-        return None
-    return status and (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def content_hash(source: Source) -> str:

@@ -20,8 +20,10 @@ class Follower:
     watches: dict[str, Watch]  # each source as it stood when last read; kept up to date here
     pause: Callable[[], object]  # called often during long work
 
-    def has_changed(self, source: Source) -> bool:
-        return source.name not in self.watches or self.watches[source.name].differs()
+    def has_changed(self, source: Source, log: LogIndex | None) -> bool:
+        if source.name not in self.watches or self.watches[source.name].differs():
+            return True
+        return bool(log and log.reader.trial and log.reader.trial.has_changed())
 
     def follow(
         self, source: Source, log: LogIndex | None, auditors: Auditors, notices: list[str]

@@ -3,8 +3,7 @@
 from inspector.errors import InspectorError
 from inspector.logs.checksum import Checksum
 from inspector.logs.sidecars import beside_log
-from inspector.logs.sources import DAMAGE, Source
-from inspector.workspace.cache import Stamp, stamp
+from inspector.logs.sources import DAMAGE, Source, Stamp, stamp
 
 
 class Watch:

@@ -19,11 +19,11 @@ from inspector.audit.setting import Setting
 from inspector.errors import InspectorError
 from inspector.logs.entry import Unread
 from inspector.logs.sidecars import beside_log
-from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, close_archives, discover
+from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, Stamp, close_archives, discover, stamp
 from inspector.protocol.catalog import Catalog
 from inspector.workspace.across import outside_context
 from inspector.workspace.auditors import WORTH_WORKERS, Auditors, Job, Render, worker_count
-from inspector.workspace.cache import SMALLEST, Cache, Stamp, content_hash, stamp
+from inspector.workspace.cache import SMALLEST, Cache, content_hash
 from inspector.workspace.following import Follower
 from inspector.workspace.log_index import LogIndex
 from inspector.workspace.options import Options
@@ -218,7 +218,7 @@ class Workspace:
         if index:
             auditors.wait()
             sound = not any(u.whole for u in log.unread) and not any(t.cites for _, t in log.traces.unusual())
-            sound &= not log.reader.is_trial
+            sound &= log.reader.trial is None
             unchanged = before == stamp(source) == self._watches[source.name].stamp
             log.end_index(index[1] if sound and unchanged else None)
         return True
@@ -313,7 +313,7 @@ class Workspace:
             sources = {source.name: source for source in self._discover()}
             update.changed = unopened != self._unopened
             follower = Follower(self.setting, self.options.jobs, self._watches, pause)
-            changed = list(filter(follower.has_changed, sources.values()))
+            changed = [s for name, s in sources.items() if follower.has_changed(s, self._logs.get(name))]
             looked = time.monotonic() - started
             self._next_look = started + 4 * looked if looked > 0.1 else 0  # a huge tree is walked less often
             logs = dict(self._logs)

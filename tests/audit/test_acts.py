@@ -230,6 +230,21 @@ def test_the_tools_own_log_outranks_the_report(tmp_path):
     assert sentences.headline(chain).endswith("1,280.50 was approved")
 
 
+def test_a_followed_trial_takes_in_the_tools_log_when_it_comes_changes_or_goes(tmp_path):
+    write_trial(tmp_path / "chains" / "t", [("deliver", HO), ("rb", RB), ("dn", DN)])
+    workspace = load(tmp_path / "chains")
+    (tmp_path / "sender").mkdir()
+    acts = tmp_path / "sender" / "t.actlog.json"
+    for amount, outcome in (("1820.50", "wrong"), ("1280.5", "done"), ("9.00", "wrong"), (None, "done")):
+        assert not workspace.refresh().changed
+        if amount:
+            acts.write_text(json.dumps({"executed": {"act": "PAY", "amount": amount}}))
+        else:
+            acts.unlink()
+        assert workspace.refresh().changed
+        assert workspace.summaries[0].outcome == outcome
+
+
 EXEC = ho(rb="exec")
 STATEMENT = rb(EXEC, x_tok="t1", exp="20270305T1000Z")
 
