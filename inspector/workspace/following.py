@@ -36,7 +36,7 @@ class Follower:
         elif old and log and old.sidecars == new.sidecars:
             with suppress(InspectorError, DamagedIndex, *DAMAGE):
                 if log.restored:
-                    log.resume()
+                    log.resume(self.pause)
                 if log.can_grow and log.grow(auditors, self.pause):
                     return log
         log = LogIndex(source, self.setting, patient=True)
@@ -50,7 +50,7 @@ class Follower:
         written = {name: watch.stamp[2] for name in logs if (watch := self.watches[name]).stamp}
         if written and (newest := logs[max(written, key=written.__getitem__)]).restored:
             with suppress(DamagedIndex):  # it is then read again, if it changes
-                newest.resume()
+                newest.resume(self.pause)
 
     def _go_on(self) -> bool:
         self.pause()

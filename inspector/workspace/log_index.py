@@ -2,7 +2,7 @@
 
 import json
 import marshal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -98,7 +98,8 @@ class LogIndex:
         if intake.stored:
             self._flush(intake, intake.gathered(), auditors)
         if self.results.write and self.can_grow:  # while the workers finish
-            self.store.add_bookmark(chain([marshal.dumps(self.reader.bookmark())], intake.bookmark()))
+            pieces = chain([marshal.dumps(self.reader.bookmark())], intake.bookmark())
+            self.store.add_bookmark(_paced(pieces, go_on))
         if intake.stored:
             auditors.wait()
         self._settle(intake, auditors, clock_moved=True)
@@ -201,11 +202,19 @@ class LogIndex:
             raise DamagedIndex
         self.restored = True
 
-    def resume(self) -> None:
+    def resume(self, pause: Callable[[], object]) -> None:
         """Let a restored log grow, from where its reading stopped. Raises DamagedIndex if the index cannot say."""
         self.restored = False
-        with closing(self.store.bookmark()) as pieces:
+        with closing(self.store.bookmark()) as stored:
+            pieces = _paced(stored, pause)
             intake = Intake(self._setting, self._facts)
             self.reader.go_to(marshal.loads(next(pieces)))
             intake.go_to(pieces, self.reader.tail(), self._unread)
             self._intake = intake
+
+
+def _paced(pieces: Iterable[bytes], pause: Callable[[], object]) -> Iterator[bytes]:
+    """A piece holds the interpreter for many milliseconds, and one repaint could wait behind a dozen."""
+    for piece in pieces:
+        yield piece
+        pause()

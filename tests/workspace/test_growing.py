@@ -5,6 +5,7 @@ import io
 import json
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ from inspector.logs.reading import LogReader
 from inspector.protocol.clock import iso_time
 from inspector.reports.audit_json import chain_json
 from inspector.workspace import log_index, workspace
+from inspector.workspace.store import Store
 from tests.scripted import an, ho, line, load, paid, rb, relayed
 
 START = 1_800_000_000
@@ -174,3 +176,27 @@ def test_a_log_whose_bookmark_is_damaged_is_read_again(tmp_path, readings, damag
         followed.refresh()
         assert len(readings) == 2
         assert seen(followed) == seen(load(log, cache=False))
+
+
+def test_the_window_gets_a_turn_between_the_pieces_of_a_bookmark(tmp_path, monkeypatch):
+    events, store, fetch = [], Store.add_bookmark, Store.bookmark
+
+    def noted(pieces):
+        for piece in pieces:
+            events.append("piece")
+            yield piece
+
+    def turn():
+        events.append("turn")
+
+    monkeypatch.setattr(Store, "add_bookmark", lambda self, pieces: store(self, noted(pieces)))
+    monkeypatch.setattr(Store, "bookmark", lambda self: noted(fetch(self)))
+    (log := tmp_path / "a.log").write_text(text(Random(1)))
+    with workspace.Workspace([log]) as cold:
+        cold.load(cancelled=turn)
+    written = events.count("piece")
+    with load(log) as restored:
+        events.append("reopened")
+        restored.refresh(turn)
+    assert written > 5 and events.count("piece") == 2 * written
+    assert ("piece", "piece") not in pairwise(events)
