@@ -1,7 +1,7 @@
 """Auditing one chain: a pure function of its bundle and the setting."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from inspector.audit.acts import add_tool_acts, check_acts
@@ -29,24 +29,45 @@ def audit_chain(bundle: Bundle, setting: Setting) -> Chain:
 
     A check that looks inside a value, or at a time, also needs its place in `precedent.py`.
     """
-    context, books = bundle.context, setting.books
-    profile = chain_profile(bundle.entries, setting)
+    return audit_chains([bundle], setting)[0]
+
+
+def audit_chains(bundles: Sequence[Bundle], setting: Setting) -> list[Chain]:
+    """Each as it would be alone. Taking a step for all before the next keeps its code in the processor's cache."""
+    books = setting.books
+    chains = [_read(bundle, setting) for bundle in bundles]
+    in_context = [(chain, bundle.context) for chain, bundle in zip(chains, bundles, strict=True)]
+    for chain in chains:
+        Linker(chain, setting).link()
+    for chain, context in in_context:
+        set_baseline(chain, context, books)
+        check_forwards(chain, books)
+        check_books(chain, books)
+    for chain in chains:
+        check_form(chain, setting.lines_are_record)
+    for chain, context in in_context:
+        if "tool_acts" in context:
+            add_tool_acts(chain, context)
+        check_acts(chain, context, books)
+    for chain, context in in_context:
+        check_authority(chain, context, books)
+        check_closing(chain)
+    for chain, context in in_context:
+        _conclude(chain, context, setting)
+    return chains
+
+
+def _read(bundle: Bundle, setting: Setting) -> Chain:
+    context, profile = bundle.context, chain_profile(bundle.entries, setting)
     chain = Chain(bundle.id, bundle.source, profile, read_messages(bundle.entries, profile, setting))
     chain.tags = dict(context.get("tags", ()))
     chain.clock = context.get("clock") if setting.as_of is None else setting.as_of
     chain.elsewhere = [parse(text, profile) for text in context.get("elsewhere", ())]
+    return chain
 
-    Linker(chain, setting).link()
-    set_baseline(chain, context, books)
-    check_forwards(chain, books)
-    check_books(chain, books)
-    check_form(chain, setting.lines_are_record)
-    if "tool_acts" in context:
-        add_tool_acts(chain, context)
-    check_acts(chain, context, books)
-    check_authority(chain, context, books)
-    check_closing(chain)
-    if profile.guide.citation:
+
+def _conclude(chain: Chain, context: dict[str, Any], setting: Setting) -> None:
+    if chain.profile.guide.citation:
         check_citations(chain, setting.documents)
     for line, code, severity, kind, note in context.get("remarks", ()):
         at = next((m for m in reversed(chain.messages) if m.entry.line == line), chain.messages[0])
@@ -57,7 +78,6 @@ def audit_chain(bundle: Bundle, setting: Setting) -> Chain:
         _drop_repeats(chain)
         mark_corrections(chain)
     chain.findings.sort(key=lambda finding: (finding.at, _RANK[finding.severity]))
-    return chain
 
 
 def _drop_repeats(chain: Chain) -> None:

@@ -7,6 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,14 +70,16 @@ class _Auditor:
 
     def run(self, jobs: Sequence[Job]) -> bytes:
         """A marshalled list of their renderings, or else a page of Results."""
-        bundles = ((job[0], unpack(*job[1:])) for job in jobs)
+        bundles = [(job[0], unpack(*job[1:])) for job in jobs]
         if render := self._render:
             return marshal.dumps([render(audit_chain(bundle, self._setting)) for _, bundle in bundles])
+        with suppress(Exception):  # it will recur below, where its chain is known
+            return page(self._summariser.summarise(bundles), {})
         audited = []
         failed: dict[int, Failure] = {}
         for number, bundle in bundles:
             try:
-                audited.append(self._summariser.summarise(bundle, number))
+                audited += self._summariser.summarise([(number, bundle)])
             except Exception as error:  # a fault of ours in one chain must not cost the others their audit
                 failed[number] = bundle.entries[0].line, f"{type(error).__name__}: {error}"
         return page(audited, failed)

@@ -31,6 +31,6 @@ def audits(monkeypatch):
     monkeypatch.setattr(
         Summariser,
         "summarise",
-        lambda self, bundle, number: seen.append(bundle.id) or real(self, bundle, number),
+        lambda self, numbered: seen.extend(bundle.id for _, bundle in numbered) or real(self, numbered),
     )
     return seen

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from inspector.audit.chain import audit_chain
+from inspector.audit.chain import audit_chains
 from inspector.audit.model import Bundle
 from inspector.audit.setting import Setting
 from inspector.books.books import Books
@@ -29,8 +29,8 @@ def audits(monkeypatch):
     seen = []
     monkeypatch.setattr(
         summariser,
-        "audit_chain",
-        lambda bundle, setting: seen.append(bundle.id) or audit_chain(bundle, setting),
+        "audit_chains",
+        lambda bundles, setting: seen.extend(each.id for each in bundles) or audit_chains(bundles, setting),
     )
     return seen
 
@@ -40,15 +40,20 @@ def bundle(name, lines, **context):
     return Bundle(name, "a.log", entries, context)
 
 
+def together(summarising, chains):
+    results = summarising.summarise([(0, chain) for chain in chains])
+    return [(fields, (item, marshal.loads(traces), unusual)) for fields, (item, traces, unusual) in results]
+
+
 def plainly(summarising, chain):
-    fields, (item, traces, unusual) = summarising.summarise(chain, 0)
-    return fields, (item, marshal.loads(traces), unusual)
+    return together(summarising, [chain])[0]
 
 
 def in_turn(bundles, audits, books=None):
     """The summaries, and the ids of those that followed a precedent. Each must be as it is with none."""
     setting = Setting(Catalog(), books=books or Books())
     alone = [plainly(Summariser(setting), each) for each in bundles]
+    assert together(Summariser(setting), bundles) == alone
     audits.clear()
     shared = Summariser(setting)
     for each, expected in zip(bundles, alone, strict=True):
@@ -260,3 +265,11 @@ def test_rehearsed_faulty_and_garbled_chains_come_out_as_with_no_precedent(audit
     summaries, followers = in_turn(chains, audits, Books(records) if booked else None)
     assert followers == [] if profile.guide.citation else len(followers) > 60
     assert sum(bool(summary.findings) for summary in summaries) > 200
+
+
+def test_like_chains_that_are_audited_together_make_one_precedent(audits, monkeypatch):
+    made, real = [], summariser.Precedent
+    monkeypatch.setattr(summariser, "Precedent", lambda *given: made.append(1) or real(*given))
+    chains = [bundle(f"c{n}", other(item=f"inv:B-{n}")) for n in range(40)]
+    assert len(together(Summariser(Setting(Catalog())), chains)) == 40
+    assert (len(made), len(audits)) == (1, summariser._TOGETHER)

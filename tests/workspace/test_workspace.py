@@ -104,7 +104,9 @@ def test_chains_can_be_opened_during_a_load_and_a_cancelled_load_leaves_no_index
 
 def test_a_fault_of_ours_in_one_chain_is_reported_and_spares_the_rest(tmp_path, monkeypatch):
     real = Summariser.summarise
-    monkeypatch.setattr(Summariser, "summarise", lambda *given: real(*given) if given[-1] else 1 / 0)
+    monkeypatch.setattr(
+        Summariser, "summarise", lambda self, given: 1 / 0 if 0 in dict(given) else real(self, given)
+    )
     (tmp_path / "a.log").write_text("\n".join([*paid(), *paid(5, item="inv:B")]) + "\n")
     workspace = load(tmp_path)
     assert (len(workspace.summaries), [(u.line, u.whole) for u in workspace.unread]) == (1, [(1, True)])
