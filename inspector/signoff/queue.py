@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.audit.model import Chain, Message
+from inspector.pacing import paced
 from inspector.protocol.values import spell
 from inspector.signoff.entries import Decision
 from inspector.signoff.evidence import evidence_of, file_of, grew_from, is_about, subject_of
@@ -21,7 +22,6 @@ from inspector.workspace.summary import Summary
 if TYPE_CHECKING:
     from inspector.workspace.workspace import Workspace
 
-_T = TypeVar("_T")
 _RAN = ("done", "wrong")
 _Act = tuple[str, str]  # an item and an ask
 _Executed = dict[int, tuple[Summary, _Act]]  # by the summary's identity
@@ -65,7 +65,7 @@ class Queue:
         self._put_off: list[Summary] = earlier._put_off if earlier else []
         self._lines: dict[object, dict[str, Message]] = {}
         decided = {decision.content.subject.chain for decision in history.decisions.values()}
-        self._notable = [s for s in _paced(self.summaries, pause) if s.waiting or s.id in decided]
+        self._notable = [s for s in paced(self.summaries, pause) if s.waiting or s.id in decided]
         self._by_item = _by_item(self.summaries, self._notable, pause)
         self._executed: _Executed = self._misdirected(earlier._executed if earlier else {}, pause)
         self._ran_instead: dict[_Act, list[Summary]] = defaultdict(list)
@@ -91,7 +91,7 @@ class Queue:
         """The acts that ran on another item, or as another ask, than the baseline's."""
         found = {}
         for summary in (
-            s for group in _paced([*self._by_item.values()], pause) for s in group if s.outcome in _RAN
+            s for group in paced([*self._by_item.values()], pause) for s in group if s.outcome in _RAN
         ):
             for code, _, _, _, slot in summary.findings:
                 if code == "wrong-act" and slot in ("item", "ask") and id(summary) not in found:
@@ -169,7 +169,7 @@ class Queue:
         The chain with the source and id `first` leads, then those that have changed, the latest first.
         """
         wanted, listed = [], []
-        for summary in _paced(self._notable if summaries is None else list(summaries), cancelled):
+        for summary in paced(self._notable if summaries is None else list(summaries), cancelled):
             if (made := self._made.get(summary[:2])) and self._stands(made, summary):
                 listed.append(made)
             elif summary.waiting or self._candidates(summary):
@@ -217,15 +217,8 @@ def _by_item(
     summaries: Sequence[Summary], notable: Sequence[Summary], pause: Callable[[], object]
 ) -> dict[str | None, list[Summary]]:
     """Those about the notable ones' items, or about none."""
-    groups: dict[str | None, list[Summary]] = {None: [], **{s.item: [] for s in _paced(notable, pause)}}
-    for summary in _paced(summaries, pause):
+    groups: dict[str | None, list[Summary]] = {None: [], **{s.item: [] for s in paced(notable, pause)}}
+    for summary in paced(summaries, pause):
         if summary.item in groups:
             groups[summary.item].append(summary)
     return groups
-
-
-def _paced(items: Sequence[_T], pause: Callable[[], object]) -> Iterator[_T]:
-    """`pause` is where a long walk gives way to the window."""
-    for start in range(0, len(items), 2000):
-        yield from items[start : start + 2000]
-        pause()

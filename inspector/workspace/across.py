@@ -6,6 +6,7 @@ from typing import Any
 
 from inspector.audit.assembly import Remark
 from inspector.audit.model import Chain
+from inspector.pacing import paced
 from inspector.protocol.twin import digest
 from inspector.workspace.log_index import LogIndex
 from inspector.workspace.traces import Act, Ruling
@@ -14,7 +15,10 @@ Place = tuple[LogIndex, int]
 
 
 def outside_context(
-    logs: Sequence[LogIndex], one_run: bool, chain_at: Callable[[LogIndex, int], Chain]
+    logs: Sequence[LogIndex],
+    one_run: bool,
+    chain_at: Callable[[LogIndex, int], Chain],
+    pause: Callable[[], object],
 ) -> dict[LogIndex, dict[int, dict[str, Any]]]:
     """For each log, what its chains have to be told of the others."""
     acts: dict[tuple[str, str], list[tuple[Act, Place]]] = {}
@@ -22,11 +26,13 @@ def outside_context(
     found: dict[LogIndex, dict[int, dict[str, Any]]] = {log: {} for log in logs}
     # Nearly every item is acted on once and never ruled on, and is passed over at a glance.
     notable = {ruling[0] for log in logs for _, traces in log.traces.unusual() for ruling in traces.rulings}
-    items = [item for log in logs for item in log.traces.items.values()]
-    if len(set(items)) < len(items):
-        notable.update(item for item, times in Counter(items).items() if times > 1)
+    items = [item for log in logs for item in paced(log.traces.items.values(), pause)]
+    if len(set(paced(items, pause))) < len(items):
+        notable.update(item for item, times in Counter(paced(items, pause)).items() if times > 1)
     for log in logs:
-        acted = [number for number, item in log.traces.items.items() if item in notable] if notable else []
+        acted = (
+            [n for n, item in paced(log.traces.items.items(), pause) if item in notable] if notable else []
+        )
         for number in sorted({*acted, *dict(log.traces.unusual())}):
             traces = log.traces[number]
             if traces.trial and not one_run:
@@ -35,7 +41,7 @@ def outside_context(
                 acts.setdefault(traces.act[:2], []).append((traces.act, (log, number)))
             for ruling in traces.rulings:
                 rulings.setdefault(ruling[0], []).append((ruling, (log, number)))
-        for number, text in _other_lines(log, chain_at):
+        for number, text in _other_lines(log, chain_at, pause):
             found[log].setdefault(number, {}).setdefault("elsewhere", []).append(text)
 
     order = {log: at for at, log in enumerate(logs)}
@@ -101,16 +107,17 @@ def _against_rulings(
                 yield place, (line, "unauthorised-act", "error", "control", note)
 
 
-def _other_lines(log: LogIndex, chain_at: Callable[[LogIndex, int], Chain]) -> Iterator[tuple[int, str]]:
+def _other_lines(
+    log: LogIndex, chain_at: Callable[[LogIndex, int], Chain], pause: Callable[[], object]
+) -> Iterator[tuple[int, str]]:
     """Each chain with a digest that it cannot explain, and the handover elsewhere in its log that has it."""
     wanted: dict[str, list[int]] = {}
     for number, traces in log.traces.unusual():
         for value in traces.unexplained:
             wanted.setdefault(value, []).append(number)
     keys = wanted.keys()
-    holders = (
-        [n for n, digests in log.traces.digests() if not keys.isdisjoint(digests.split())] if wanted else []
-    )
+    handovers = paced(log.traces.digests() if wanted else (), pause)
+    holders = [number for number, digests in handovers if not keys.isdisjoint(digests.split())]
     for number in sorted(holders):
         for value in log.traces[number].digests.split():
             if askers := [asker for asker in wanted.get(value, ()) if asker != number]:

@@ -2,7 +2,7 @@
 
 import json
 import marshal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ from inspector.logs.checksum import Checksum
 from inspector.logs.entry import Unread
 from inspector.logs.reading import LogReader
 from inspector.logs.sources import FIRST_CHUNK, Source
+from inspector.pacing import paced
 from inspector.protocol.characters import visible
 from inspector.workspace.auditors import Auditors, Job
 from inspector.workspace.intake import Intake
@@ -99,7 +100,7 @@ class LogIndex:
             self._flush(intake, intake.gathered(), auditors)
         if self.results.write and self.can_grow:  # while the workers finish
             pieces = chain([marshal.dumps(self.reader.bookmark())], intake.bookmark())
-            self.store.add_bookmark(_paced(pieces, go_on))
+            self.store.add_bookmark(paced(pieces, go_on, every=1))
         if intake.stored:
             auditors.wait()
         self._settle(intake, auditors, clock_moved=True)
@@ -206,15 +207,8 @@ class LogIndex:
         """Let a restored log grow, from where its reading stopped. Raises DamagedIndex if the index cannot say."""
         self.restored = False
         with closing(self.store.bookmark()) as stored:
-            pieces = _paced(stored, pause)
+            pieces = paced(stored, pause, every=1)
             intake = Intake(self._setting, self._facts)
             self.reader.go_to(marshal.loads(next(pieces)))
             intake.go_to(pieces, self.reader.tail(), self._unread)
             self._intake = intake
-
-
-def _paced(pieces: Iterable[bytes], pause: Callable[[], object]) -> Iterator[bytes]:
-    """A piece holds the interpreter for many milliseconds, and one repaint could wait behind a dozen."""
-    for piece in pieces:
-        yield piece
-        pause()

@@ -20,6 +20,7 @@ from inspector.errors import InspectorError
 from inspector.logs.entry import Unread
 from inspector.logs.sidecars import beside_log
 from inspector.logs.sources import CHAIN_FILE, DAMAGE, Source, Stamp, close_archives, discover, stamp
+from inspector.pacing import paced
 from inspector.protocol.catalog import Catalog
 from inspector.workspace.across import outside_context
 from inspector.workspace.auditors import WORTH_WORKERS, Auditors, Job, Render, worker_count
@@ -84,14 +85,18 @@ class Workspace:
     @property
     def summaries(self) -> list[Summary]:
         """In the order of the files, and within each of the chains' first messages."""
+        return list(self._in_order(bool))
+
+    def _in_order(self, pause: Callable[[], object]) -> list[Summary]:
         logs = list(self._logs.values())
         state = [(log, log.results.revision) for log in logs]
         if state != self._snapshot[0]:
             found: list[Summary] = []
             for log in logs:
-                found += filter(None, map(log.summaries.get, sorted(log.summaries)))  # a load may remove one
+                numbers = paced(sorted(log.summaries), pause)
+                found += filter(None, map(log.summaries.get, numbers))  # a load may remove one
             self._snapshot = state, found
-        return list(self._snapshot[1])
+        return self._snapshot[1]
 
     def _chain_count(self) -> int:
         return sum(len(log.summaries) for log in self._logs.values())
@@ -173,7 +178,7 @@ class Workspace:
                     done += source.size
                 auditors.wait()
                 self._logs = {source.name: self._logs[source.name] for source in sources}
-                self._look_across(auditors)
+                self._look_across(auditors, go_on)
         except (sqlite3.Error, OSError) as error:
             raise InspectorError(f"The index cannot be written ({error}). Free some disk space.") from error
         if cache:
@@ -223,9 +228,9 @@ class Workspace:
             log.end_index(index[1] if sound and unchanged else None)
         return True
 
-    def _look_across(self, auditors: Auditors) -> None:
+    def _look_across(self, auditors: Auditors, pause: Callable[[], object]) -> None:
         logs = list(self._logs.values())
-        for log, outside in outside_context(logs, self.options.one_run, self._chain_at).items():
+        for log, outside in outside_context(logs, self.options.one_run, self._chain_at, pause).items():
             stale = [n for n in {*outside, *log.outside} if outside.get(n) != log.outside.get(n)]
             log.outside = outside
             for job in self._jobs(log, sorted(n for n in stale if n in log.summaries)):
@@ -328,7 +333,8 @@ class Workspace:
                 for name, log in before.items():
                     if self._logs.get(name) is not log:
                         log.store.close()
-                self._look_across(auditors)
+                self._look_across(auditors, pause)
+                self._in_order(pause)  # now, so that the window need not
                 update.changed = True
             else:
                 follower.get_ready(logs)
