@@ -8,6 +8,8 @@ from itertools import starmap
 from operator import attrgetter
 from typing import Any
 
+from inspector.pacing import paced
+
 RECENT = 256  # how far back a repeated id or a missing link is looked for
 _PAGE = 2000  # strands stored at once, since the window stalls for as long as one call of marshal
 
@@ -62,7 +64,7 @@ class _Ids(dict[str, dict[str, int | list[int]]]):
 
     def __missing__(self, last: str) -> dict[str, int | list[int]]:
         ids, numbers = marshal.loads(self._waiting.pop(last)) if last in self._waiting else ("", ())
-        self[last] = dict(zip(ids.split(" "), numbers, strict=False))
+        self[last] = dict(paced(zip(ids.split(" "), numbers, strict=False), bool, every=200))
         return self[last]
 
     def lasts(self) -> list[str]:
