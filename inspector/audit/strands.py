@@ -4,14 +4,12 @@ import marshal
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import starmap
+from itertools import islice, starmap
 from operator import attrgetter
 from typing import Any
 
-from inspector.pacing import paced
-
 RECENT = 256  # how far back a repeated id or a missing link is looked for
-_PAGE = 2000  # strands stored at once, since the window stalls for as long as one call of marshal
+_PAGE = 2000  # strands or ids stored at once, since the window stalls for as long as one call of marshal
 
 
 @dataclass(slots=True, eq=False)
@@ -63,15 +61,21 @@ class _Ids(dict[str, dict[str, int | list[int]]]):
         self._waiting = waiting
 
     def __missing__(self, last: str) -> dict[str, int | list[int]]:
-        ids, numbers = marshal.loads(self._waiting.pop(last)) if last in self._waiting else ("", ())
-        self[last] = dict(paced(zip(ids.split(" "), numbers, strict=False), bool, every=200))
-        return self[last]
+        table = self[last] = {}
+        for page in marshal.loads(self._waiting.pop(last)) if last in self._waiting else ():
+            ids, numbers = marshal.loads(page)
+            table.update(zip(ids.split(" "), numbers, strict=True))
+        return table
 
     def lasts(self) -> list[str]:
         return [*self._waiting, *self]
 
     def stored(self, last: str) -> bytes:
-        return self._waiting.get(last) or dumped((" ".join(self[last]), [*self[last].values()]))
+        if last in self._waiting:
+            return self._waiting[last]
+        ids, numbers = iter(self[last]), iter(self[last].values())
+        starts = range(0, len(self[last]), _PAGE)
+        return dumped([dumped((" ".join(islice(ids, _PAGE)), [*islice(numbers, _PAGE)])) for _ in starts])
 
 
 class Conversation:
