@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _PULSE_MS = 8
 _LONGEST_WAIT = 0.25  # seconds
+_HEAD_START = 0.5  # seconds for which a new job runs ahead of those that can wait
 
 
 class Job:
@@ -25,6 +26,7 @@ class Job:
         self._pause = pause
         self._cancelled = False
         self.ended = threading.Event()
+        self.can_wait = False  # for the work to set, once the user has what matters most
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -74,6 +76,7 @@ class Jobs(QObject):
         gc.set_threshold(50_000, 20, 20)
         self._pulse = _Pulse(self)
         self._running: dict[Job, threading.Thread | None] = {}
+        self._newest: tuple[Job, float] | None = None  # and when its head start ends
         self._waiting: list[Callable[[], object]] = []
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -103,7 +106,13 @@ class Jobs(QObject):
             finally:
                 job.ended.set()
 
-        job = Job(lambda job, value: self._arrived.emit((job, False, progress, value)), self._pulse.give_way)
+        def give_way() -> None:
+            if job.can_wait and (newest := self._newest) and newest[0] is not job:
+                newest[0].ended.wait(newest[1] - time.monotonic())
+            self._pulse.give_way()
+
+        job = Job(lambda job, value: self._arrived.emit((job, False, progress, value)), give_way)
+        self._newest = job, time.monotonic() + _HEAD_START
         # A daemon, so that work which cannot be interrupted never keeps a closed window's process alive.
         thread = self._running[job] = threading.Thread(target=run, daemon=True)
         thread.start()

@@ -42,6 +42,6 @@ def list_holds(
         if not (left := queue.unlisted):
             return Listing(queue, tickets, totals_sentences(tickets), 0, first)
         job.report(Listing(queue, tickets, [f"Still to list: {counted(left, 'chain')}"], left, first))
-        most = _LATER_PART
+        most, job.can_wait = _LATER_PART, True  # above all for a log's new lines
         if left > most:  # as in a large load, a collector that walked all these would stall the window
             gc.freeze()
