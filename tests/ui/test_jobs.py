@@ -73,3 +73,19 @@ def test_work_in_turns_lets_other_events_in_and_stops_when_cancelled(window, idl
     job = window.session.jobs.in_turns(steps())
     idle()
     assert order == [0, "event", 1, "event"]
+
+
+@pytest.mark.parametrize(
+    ("can_wait", "now", "expected"), [(True, 100.125, [0.375]), (True, 101, [-0.5]), (False, 100.125, [])]
+)
+def test_work_that_can_wait_gives_a_new_job_a_head_start(session, idle, monkeypatch, can_wait, now, expected):
+    clock, waits = SimpleNamespace(monotonic=lambda: 100.0), []
+    monkeypatch.setattr(jobs, "time", clock)
+    old, new = session.jobs.start(bool), session.jobs.start(bool)
+    monkeypatch.setattr(new.ended, "wait", waits.append)
+    old.can_wait = new.can_wait = can_wait
+    clock.monotonic = lambda: now
+    for job in (old, new):  # the new one never waits for itself
+        job.should_stop()
+    idle()
+    assert waits == expected
