@@ -220,8 +220,9 @@ class Window(QMainWindow):
             self.session.announce(f"Loading stopped early. {self.session.failure}", "bad")
         # Holds verifies the ledger and counts what is still undecided, whether or not it is ever shown.
         if "holds" not in self.screens:
-            make_holds = partial(self.screen_named, "holds")
-            self.session.when_free(self, partial(QTimer.singleShot, 0, self, make_holds), Turn.HOLDS)
+            make_holds = partial(QTimer.singleShot, 0, self, partial(self.screen_named, "holds"))
+            # Its imports would halve the speed of a long chain that is still being opened.
+            self.session.when_free(self, partial(self.session.jobs.when_idle, make_holds), Turn.HOLDS)
 
     def _list_unread(self) -> None:
         UnreadDialog(self.session, self).open()

@@ -255,3 +255,15 @@ def test_help_explains_each_finding_code(window, press):
         dialog.titles.setCurrentRow(at)
         meanings.add(dialog.meaning.text())
     assert meanings == {code.meaning for code in CODES.values()}
+
+
+def test_holds_are_looked_for_once_earlier_work_is_done(window, log, qtbot):
+    release = threading.Event()
+    window.session.jobs.start(lambda _: release.wait())
+    with qtbot.waitSignal(window.session.loaded):
+        window.session.open([log])
+    QGuiApplication.processEvents()
+    made_early = "holds" in window.screens
+    release.set()
+    qtbot.waitUntil(lambda: "holds" in window.screens)
+    assert not made_early
