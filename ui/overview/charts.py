@@ -124,8 +124,14 @@ def _outcome_bars(group: Group, outcomes: list[str]) -> Iterator[Bar]:
     for words, count, term, tone in parts:
         if count:
             it, word = rate(count, group.chains), words.rpartition(", ")[2].rpartition("and ")[2].capitalize()
-            labels = (f"{words.capitalize()} {count:,}", f"{word} {count:,}", word, f"{word[:4]}.", word[0])
+            labels = (f"{words.capitalize()} {count:,}", f"{word} {count:,}", word, *_shortened(word, tone))
             yield Bar(it.share, tone, narrowed(group.query, term), f"{group.name}, {words}: {it}", labels)
+
+
+def _shortened(word: str, tone: str) -> tuple[str, ...]:
+    """A colour never stands without a letter. Plain bars get no initial, which could be Done or Declined."""
+    stem = f"{word[: 4 + word.count(' ')]}."
+    return (stem,) if tone == "plain" else (stem, word[0])
 
 
 def _rate_row(name: str, it: Rate, tone: str, query: str, what: str) -> Row:
