@@ -37,10 +37,18 @@ def audit_chain(bundle: Bundle, setting: Setting) -> Chain:
 def _best_fit(bundle: Bundle, setting: Setting, profile: Profile) -> Chain:
     """Of equals the oldest, so that a new version never moves a chain which it fits no better."""
     tried = [_audit(bundle, setting, version) for version in profile.standing_versions]
-    best, newest = min(tried, key=_misfit), tried[-1]
+    best = min(tried, key=_misfit)
     known = {(finding.code, finding.slot, finding.at) for finding in best.findings}
-    spared = [f for f in newest.findings if f.severity == "error" and (f.code, f.slot, f.at) not in known]
-    return _audit(bundle, setting, best.profile, assumed_version(best, newest, spared[0])) if spared else best
+    for rival in reversed(tried):
+        spared = [f for f in rival.findings if f.severity == "error" and (f.code, f.slot, f.at) not in known]
+        if spared and (rival is tried[-1] or _strangeness(rival) <= _strangeness(best)):
+            return _audit(bundle, setting, best.profile, assumed_version(best, rival, spared[0]))
+    return best
+
+
+def _strangeness(chain: Chain) -> int:
+    """Words that a version does not know show that the log was written under another."""
+    return sum(f.code in ("syntax", "unknown-key", "unknown-agent", "digest") for f in chain.findings)
 
 
 def _misfit(chain: Chain) -> tuple[int, int]:

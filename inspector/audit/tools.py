@@ -63,11 +63,15 @@ def _rank(use: Use) -> tuple[bool, bool, bool]:
 
 def slot_names(call: ToolCall, given: Mapping[str, object], profile: Profile) -> Fields:
     """Arguments or a result, under the names of the slots that the profile gives them to."""
-    renamed = profile.guide.tools.get(call.name, ToolGuide()).arguments
+    tool, shared = profile.guide.tools.get(call.name, ToolGuide()), profile.guide.arguments
+    renamed = tool.arguments
+    unlisted = set(profile.exec_slots(tool.ask)) - set(renamed.values())  # whichever tool's name they come by
     fields: Fields = {}
     for name, value in given.items():
         for inner, each in ({name: value} if name in renamed else flattened({name: value})).items():
-            is_anothers = renamed and inner not in renamed and inner in profile.guide.arguments
+            is_anothers = (
+                renamed and inner not in renamed and inner in shared and shared[inner] not in unlisted
+            )
             if (slot := renamed.get(inner, inner)) and not is_anothers:
                 fields[slot] = each
     return fields

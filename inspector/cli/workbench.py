@@ -107,10 +107,12 @@ def diff(
     """Say what changed in a profile's meaning, and whom it breaks. Exit 1 on a breaking change."""
     from inspector.protocol.profiles.catalog import Catalog
     from inspector.workbench.profiles.release.changes import changes, verdict_on
+    from inspector.workbench.profiles.release.losses import losses
 
-    found = changes(Catalog().open(old), Catalog().open(new))
-    print(*found, verdict_on(found), sep="\n")
-    raise typer.Exit(1 if any(change.impact == "breaks" for change in found) else 0)
+    both = Catalog().open(old), Catalog().open(new)
+    found, others = changes(*both), losses(*both)
+    print(*found, *others, verdict_on(found, others), sep="\n")
+    raise typer.Exit(1 if any(change.impact == "breaks" for change in (*found, *others)) else 0)
 
 
 @_profile.command()
@@ -129,11 +131,18 @@ def save(
     corrects: Annotated[
         bool, typer.Option("--corrects", help="It judges the last version's days too.")
     ] = False,
+    drop_pins: Annotated[
+        bool,
+        typer.Option("--drop-pins", help="Save though the profile that it replaces has pins that it lacks."),
+    ] = False,
 ) -> None:
     """Install a profile. If it means otherwise than the one that it replaces, that is kept as an earlier version."""
     from inspector.folders import profile_folder
-    from inspector.protocol.profiles.catalog import load_profile
+    from inspector.protocol.finding import listed
+    from inspector.protocol.profiles.catalog import build_profile, load_profile
     from inspector.values.characters import visible
+    from inspector.workbench.profiles.lints import check_profile
+    from inspector.workbench.profiles.release.losses import losses, lost_pins
     from inspector.workbench.profiles.release.versions import CORRECTS, reign
     from inspector.workbench.profiles.store import ProfileDraft
 
@@ -144,10 +153,22 @@ def save(
         raise InspectorError(
             f"{target}: this is not a profile named {given.name} that loads, so it is not replaced."
         )
-    found = given.changes(target)
+    found, others = given.changes(target), []
+    if replaced := given.predecessor(target):
+        both = build_profile(replaced, given.name, target), given.profile()
+        others = losses(*both)
+        if target.exists() and not drop_pins and (pins := lost_pins(*both)):
+            raise InspectorError(
+                f"{target}: it has pins that {file} lacks: {listed(pins)}. Copy them over, or give --drop-pins."
+            )
     saved = load_profile(given.save(target, overwrite=True, in_force=CORRECTS if corrects else from_))
     versions = (visible(f"Version {each.version}: {reign(saved, each)}.") for each in saved.versions)
-    print(*found, *versions, f"Saved {target}.", sep="\n")
+    print(*found, *others, *versions, f"Saved {target}.", sep="\n")
+    if from_ and not found:
+        print("No new version was made, so --from has no effect.", file=sys.stderr)
+    for lint in check_profile(given.text, given.name, path=target).lints:
+        if lint.severity == "error":
+            print(f"{target}: {lint}", file=sys.stderr)
 
 
 @_profile.command()

@@ -6,6 +6,7 @@ spell alike, such as a line and a book, a tool's result or a sentence.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from inspector.values.accounts import same_account
@@ -39,6 +40,19 @@ def alike(form: SlotFormat, one: Value, other: Value, caseless: bool = False) ->
         return same_account(first, second)
     first, second = first.replace(" ", "_"), second.replace(" ", "_")  # a line can hold no space
     return (caseless or form.caseless or form.kind == "email") and first.casefold() == second.casefold()
+
+
+def held_of(form: SlotFormat, value: Value, named: Iterable[str]) -> list[str]:
+    """Those of a profile's named values that a slot holds, alone or in a list, however either is spelled."""
+    entries = [value, *spell(value).split("+")]
+
+    def is_held(name: str) -> bool:
+        wanted = form.decode(name)[0] if form.decode else name
+        if form.kind in ("account", "iban") or form.caseless or form.kind == "email":
+            return any(alike(form, wanted, entry) for entry in entries)
+        return any(same(form, wanted, entry) for entry in entries)
+
+    return list(filter(is_held, named))
 
 
 def near_ids(one: str, other: str) -> bool:

@@ -24,6 +24,7 @@ from inspector.values.characters import visible
 from inspector.workbench.profiles.release.briefs import agent_brief, briefed_agents
 from inspector.workbench.profiles.release.changes import MeaningChange, changes, verdict_on
 from inspector.workbench.profiles.release.export import export_profile
+from inspector.workbench.profiles.release.losses import losses
 from inspector.workbench.profiles.release.versions import CORRECTS, proposed_start, reign
 from inspector.workbench.profiles.store import ProfileDraft
 from ui import theme
@@ -121,9 +122,11 @@ class VersionsPage(Page):
         versions = saved.versions if saved else ()
         self._steps = list(zip((None, *versions), versions, strict=False))
         names = [f"Version {each.version}\n{_opened(reign(saved, each))}" for each in versions if saved]
-        if saved is None or changes(saved, edited):
+        is_version = saved is None or bool(changes(saved, edited))
+        if is_version or (saved and losses(saved, edited)):
             self._steps.append((saved, edited))
-            names.append("Your unsaved edits\nSaving makes them a version")
+            effect = "Saving makes them a version" if is_version else "They apply to past logs too"
+            names.append(f"Your unsaved edits\n{effect}")
         self.list.clear()
         self.list.addItems([visible(name, keep="\n") for name in reversed(names)])
         self.list.setCurrentRow(0)
@@ -131,9 +134,12 @@ class VersionsPage(Page):
     def _show_step(self, at: int) -> None:
         if at >= 0:
             old, new = self._steps[-1 - at]
-            self.changes.show_changes(found := changes(old, new) if old else [])
+            found, others = (changes(old, new), losses(old, new)) if old else ([], [])
+            self.changes.show_changes(found + others)
             self.headline.setText(
-                f"Since version {old.version}. {verdict_on(found)}" if old else "This is the first version."
+                f"Since version {old.version}. {verdict_on(found, others)}"
+                if old
+                else "This is the first version."
             )
 
 

@@ -9,8 +9,9 @@ from inspector.audit.asides import aside_stop, stop_text
 from inspector.audit.authority import ruling
 from inspector.audit.history.events import ActState, ItemAct, Notice, NoticeKind, pairs
 from inspector.audit.model import Chain, Message
+from inspector.audit.rebuild.comparing import with_aliases
 from inspector.audit.roles import Roles, party_key, roles_of
-from inspector.values.sameness import item_key
+from inspector.values.sameness import held_of, item_key
 from inspector.values.slots import Value, as_decimal, spell
 from inspector.values.times import day_of
 
@@ -117,7 +118,8 @@ def _looked_up(chain: Chain, key: str) -> str:
 
 def _proviso(chain: Chain, plan: Values) -> str:
     for key, slot in chain.profile.guide.guarded:
-        if codes := [code for code in _text(plan, key).split("+") if code in slot.waits]:
+        said = slot.waits and (_text(with_aliases(chain, dict(plan)), key) or _looked_up(chain, key))
+        if said and (codes := held_of(chain.profile.format(key), said, slot.waits)):
             return f"{key}={'+'.join(codes)}"
     return ""
 
@@ -215,7 +217,9 @@ def _status(chain: Chain, status: Message) -> Iterator[Notice]:
         codes = _text(values, key).split("+")
         explained |= any(code in slot.explains for code in codes)
         if key in values and (slot.stops or slot.waits):
-            stops, waits = ([code for code in codes if code in listed] for listed in (slot.stops, slot.waits))
+            stops, waits = (
+                held_of(profile.format(key), values[key], each) for each in (slot.stops, slot.waits)
+            )
             kind: NoticeKind = "flag" if stops else "proviso" if waits else "unflag"
             # A list that leaves a code out does not take it back.
             if kind != "unflag" or not profile.type_of(key).startswith("list"):

@@ -37,6 +37,7 @@ RULES: list[Rule] = [
     cautions.check_cautions,
     demands.check_needs,
     demands.check_limits,
+    demands.check_stops,
     calls.check_calls,
     calls.check_intents,
     acts.check_runs,

@@ -28,7 +28,7 @@ CODES = {
     "implausible": Code("Implausible value", "An act's figure is zero, negative or absurdly large."),
     "stop-flag": Code(
         "Says not to act",
-        "A handover asks for an act while one of its own slots says to stop.",
+        "An act is asked for, or runs, while one of its own slots says to stop.",
         harm="unauthorised",
     ),
 }

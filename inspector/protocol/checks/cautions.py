@@ -12,6 +12,7 @@ from inspector.protocol.line import Line, word_spans
 from inspector.protocol.profiles.profile import ROUTING, Profile
 from inspector.values.accounts import MORE
 from inspector.values.characters import describe, is_hidden, suspects
+from inspector.values.sameness import held_of
 from inspector.values.slots import Value, as_decimal, spell
 
 _ABSURD = Decimal(10) ** 12
@@ -64,7 +65,9 @@ def _characters(line: Line) -> Iterator[Finding]:
 def _sum(line: Line, total: str, parts: list[str], when: Mapping[str, str]) -> Iterator[Finding]:
     profile, slots = line.profile, line.slots
     figures = [figure for key in (total, *parts) if (figure := as_decimal(slots.get(key))) is not None]
-    applies = len(figures) > len(parts) and all(spell(slots.get(k, "")) == v for k, v in when.items())
+    applies = len(figures) > len(parts) and all(
+        held_of(profile.format(k), slots.get(k, ""), [v]) for k, v in when.items()
+    )
     if applies and (added := sum(figures[1:])) != figures[0]:
         message = (
             f"The {listed(map(profile.noun, parts))} add up to {added:,f}, "
@@ -131,7 +134,7 @@ def _act(line: Line) -> Iterator[Finding]:
         if guide.positive and (figure := as_decimal(value)) is not None and not 0 < figure < _ABSURD:
             message = f"The {profile.noun(key)} {figure:,f} is not a plausible one for {slots['ask']}."
             yield Finding("implausible", "warning", "value", message, key, None, spell(value))
-        if guide.stops and (stops := [code for code in spell(value).split("+") if code in guide.stops]):
+        if guide.stops and (stops := held_of(profile.format(key), value, guide.stops)):
             message = f"The handover asks for {slots['ask']}, yet itself says {key}={'+'.join(stops)}."
             yield Finding("stop-flag", "error", "control", message, key, None, spell(value))
 

@@ -131,6 +131,9 @@ class Guide:
                 slots.setdefault(argument, set()).add(slot)
         return {name: slot for name, (slot, *others) in slots.items() if slot and not others}
 
+    def tools_of(self, ask: str) -> list[str]:
+        return [name for name, tool in self.tools.items() if tool.ask == ask]
+
     def is_call(self, ask: object) -> bool:
         """Whether an act is just a call: it has no party, and all its arguments say which act it is."""
         return not self.name_slot and any(t.is_complete and t.ask == ask for t in self.tools.values())

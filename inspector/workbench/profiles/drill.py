@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from inspector.audit.chain import audit_entries
@@ -18,7 +18,7 @@ from inspector.workbench.rehearsal.cases import Case, rehearsable_asks
 from inspector.workbench.rehearsal.checks import books_of
 from inspector.workbench.rehearsal.faults import FaultSite, PlantedFault
 from inspector.workbench.rehearsal.plants import Plant, drilled_asks, plants
-from inspector.workbench.rehearsal.scripts import SCRIPTS, SITES, Medium, tool_for
+from inspector.workbench.rehearsal.scripts import SCRIPTS, SITES, Medium, ignored_slots, tool_for
 
 Sighting = Literal["unseen", "doubted", "after", "before"]  # the worst first
 SIGHTINGS: dict[Sighting, str] = {
@@ -49,7 +49,8 @@ class Probe:
 
     def __str__(self) -> str:
         plant = self.plant
-        planted = f"In {MEDIA[self.medium]}, {WHERE[plant.site]}, {plant.fault.describe(plant.case)}."
+        medium = f"a call to {plant.case.tool}" if plant.case.tool else MEDIA[self.medium]
+        planted = f"In {medium}, {WHERE[plant.site]}, {plant.fault.describe(plant.case)}."
         return visible(
             f"{planted} {SIGHTINGS[self.sighting]}{f': {self.finding.message}' if self.finding else '.'}"
         )
@@ -97,12 +98,12 @@ def run_drill(
 ) -> Drill:
     """A fault is seen only by a finding that the same work does not draw when it is clean."""
     probes, alarms = [], {}
-    clean: dict[tuple[Medium, tuple[str, ...]], set[tuple[str, str | None, str]]] = {}
-    for plant in plants(profile, ask):
-        for medium in () if cancelled() else media or SITES:
+    clean: dict[tuple[Medium, str, tuple[str, ...]], set[tuple[str, str | None, str]]] = {}
+    for planted in plants(profile, ask):
+        for medium, plant in () if cancelled() else _carriers(profile, planted, media or list(SITES)):
             if plant.site not in SITES[medium] or not _can_carry(profile, plant, medium):
                 continue
-            if (twin := (medium, tuple(plant.case.values))) not in clean:
+            if (twin := (medium, plant.case.tool, tuple(plant.case.values))) not in clean:
                 chains = audited(profile, plant.case, None, medium)
                 clean[twin] = {_identity(finding) for chain in chains for finding in chain.findings}
                 errors = (error for chain in chains for error in standing(chain, "error"))
@@ -112,12 +113,19 @@ def run_drill(
     return Drill(profile, ask, probes, list(alarms))
 
 
+def _carriers(profile: Profile, plant: Plant, media: Sequence[Medium]) -> Iterator[tuple[Medium, Plant]]:
+    """Each of an ask's tools has arguments of its own, so each is called."""
+    for medium in media:
+        for tool in (profile.guide.tools_of(plant.case.ask) if medium == "call" else ()) or [""]:
+            yield medium, replace(plant, case=replace(plant.case, tool=tool))
+
+
 def audited(profile: Profile, case: Case, fault: PlantedFault | None, medium: Medium) -> list[Chain]:
     """With its approval record at hand."""
     name = f"Drill, {fault.title.lower()} in {fault.slot}" if fault else "Drill, clean"
     entries = [entry._replace(chain=name) for entry in SCRIPTS[medium](profile, case, fault)]
     books = books_of(profile, {"ask": case.ask, **case.values}, "the drill's record")
-    tools = {tool_for(profile, case.ask)[0]: case.ask}
+    tools = {tool_for(profile, case)[0]: case.ask}
     return audit_entries(
         entries, Setting(Catalog([profile]), profile, books, tools=tools, is_present=True), "Drill"
     )
@@ -127,8 +135,9 @@ def _can_carry(profile: Profile, plant: Plant, medium: Medium) -> bool:
     """Prose may leave out what goes without saying. A tool whose arguments are all listed takes no other."""
     if medium == "prose" and plant.wrong is None:
         return profile.vocabulary.implied.get(plant.slot) != plant.record[plant.slot]
-    tool = tool_for(profile, plant.case.ask)[1]
-    return medium != "call" or not tool.is_complete or plant.slot in tool.arguments.values()
+    tool = tool_for(profile, plant.case)[1]
+    is_taken = plant.slot in tool.arguments.values() or plant.slot in ignored_slots(profile, tool)
+    return medium != "call" or not tool.is_complete or is_taken
 
 
 def _identity(finding: Finding) -> tuple[str, str | None, str]:
@@ -179,6 +188,10 @@ def advice(drill: Drill, slot: str) -> str:
 def drill_lines(drill: Drill) -> Iterator[str]:
     yield visible(headline(drill))
     yield from (visible(f"  False alarm. {alarm}") for alarm in drill.false_alarms)
+    if drill.profile.guide.tools and any(p.medium == "call" and not p.plant.case.tool for p in drill.probes):
+        yield visible(
+            f"  No tool of the profile carries out {drill.ask}, so the calls were to a made-up one."
+        )
     for slot in drill.gaps:
         unseen = [probe for probe in drill.probes if probe.plant.slot == slot and probe.sighting == "unseen"]
         media = listed(dict.fromkeys(MEDIA[probe.medium] for probe in unseen))
@@ -198,6 +211,7 @@ def drills_json(drills: Sequence[Drill]) -> dict[str, Any]:
                 "ask": drill.ask,
                 "slot": probe.plant.slot,
                 "form": probe.medium,
+                "tool": probe.plant.case.tool or None,
                 "site": probe.plant.site,
                 "right": probe.plant.record[probe.plant.slot],
                 "wrong": probe.plant.wrong,

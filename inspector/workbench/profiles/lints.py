@@ -15,7 +15,7 @@ from inspector.protocol.profiles.catalog import (
     read_document,
     resolve,
 )
-from inspector.protocol.profiles.guide import LimitGuide
+from inspector.protocol.profiles.guide import Guide, LimitGuide
 from inspector.protocol.profiles.profile import Profile
 from inspector.protocol.profiles.soundness import nearest
 from inspector.values.characters import visible
@@ -24,6 +24,8 @@ from inspector.workbench.profiles.editing.mentions import broken_mentions
 from inspector.workbench.profiles.editing.places import place_of
 from inspector.workbench.profiles.editing.shapes import strays, walk
 from inspector.workbench.profiles.pins import PinResult, run_pins
+from inspector.workbench.rehearsal.plants import seems_an_act
+from inspector.workbench.rehearsal.scripts import ignored_slots
 
 _PLAIN_ANSWERS = ("Y", "N")
 _PLACEHOLDER = re.compile(r"example|sample|yyyy|owner|name|xxx|[:#!-]0+$|[<{…]", re.IGNORECASE)
@@ -76,6 +78,8 @@ def check_profile(
         *(Lint("error", "dangling", f.place, f.reason, f.remedy) for f in broken_mentions(document, profile)),
         *_pinned(pins),
         *_demands(profile),
+        *_idle_rules(profile),
+        *_loopholes(profile),
         *_codes(profile),
         *_acts(profile),
         *_slots(document),
@@ -118,9 +122,56 @@ def _demands(profile: Profile) -> Iterator[Lint]:
             yield Lint("error", "demand", f"{place}.route", reason, "List each agent once, in order.")
 
 
+def _is_no_figure(profile: Profile, key: str) -> bool:
+    return key in profile.slot_types and not profile.type_of(key).startswith(NUMERIC_TYPES)
+
+
+def _idle_rules(profile: Profile) -> Iterator[Lint]:
+    """Rules on figures that are set on something else."""
+    for key, slot in profile.guide.slots.items():
+        if slot.positive and _is_no_figure(profile, key):
+            reason = f"{key} is not a sum or a number, so it is never held above zero."
+            yield Lint(
+                "error", "demand", f"inspector.slots.{key}.positive", reason, "Give it a numeric type."
+            )
+        if slot.unit == key:
+            reason = f"{key} cannot be its own unit."
+            yield Lint("error", "demand", f"inspector.slots.{key}.unit", reason, "Choose another slot.")
+    for at, rule in enumerate(profile.guide.sums):
+        words = [key for key in (rule["total"], *rule["parts"]) if _is_no_figure(profile, key)]
+        if words or not rule["parts"]:
+            reason = f"{words[0]} is not a sum or a number" if words else "The sum has no parts"
+            remedy = "Mend the rule, or remove it."
+            yield Lint(
+                "error", "demand", f"inspector.sums[{at}]", f"{reason}, so nothing is added up.", remedy
+            )
+
+
+def _loopholes(profile: Profile) -> Iterator[Lint]:
+    """Notes that are well formed, and switch a check off."""
+    guide = profile.guide
+    for alias, key in guide.aliases.items():
+        if alias in profile.slot_types:
+            reason = f"{alias} is a slot of its own, yet a readback may give it in place of {key}."
+            yield _warning("loophole", f"inspector.aliases.{alias}", reason, "Remove the alias.")
+    for code, effect in guide.answers.items():
+        if effect == "proceed" and Guide({}).meaning(code) in ("refuse", "wait"):
+            reason = f"The answer {code} usually stops an act, and here it lets one run."
+            yield _warning("loophole", f"inspector.answers.{code}", reason, "Use another code to go ahead.")
+    for name, tool in guide.tools.items():
+        for slot, argument in ignored_slots(profile, tool).items():
+            reason = f"{tool.ask} is done with {slot}, yet the argument {argument} is ignored."
+            yield _warning("loophole", f"inspector.tools.{name}", reason, f"Give it the slot {slot}.")
+    for ask, notes in guide.asks.items():
+        for limit in notes.limits:
+            if limit.slot in notes.unused and limit.slot not in profile.exec_slots(ask):
+                reason = f"{ask} limits {limit.slot}, yet it is said to play no part, so the drill skips it."
+                yield _warning("loophole", f"inspector.asks.{ask}.unused", reason, "Guard it.")
+
+
 def _limit_fault(profile: Profile, limit: LimitGuide) -> str:
     least, most = as_decimal(limit.least), as_decimal(limit.most)
-    if limit.slot in profile.slot_types and not profile.type_of(limit.slot).startswith(NUMERIC_TYPES):
+    if _is_no_figure(profile, limit.slot):
         return f"{limit.slot} is not a sum or a number, so it can have no limit."
     if least is not None and most is not None and least > most:
         return f"No value is {limit.bounds}."
@@ -163,7 +214,7 @@ def _codes(profile: Profile) -> Iterator[Lint]:
 
 def _weighty(profile: Profile, key: str) -> bool:
     named = f"{key.replace('_', ' ')} {profile.label(key)}"
-    is_read_as_one = profile.format(key).kind in ("account", "iban")
+    is_read_as_one = profile.format(key).kind in ("account", "iban", "sum")
     return profile.type_of(key).endswith("money") or is_read_as_one or bool(_ACCOUNT.search(named))
 
 
@@ -172,9 +223,14 @@ def _acts(profile: Profile) -> Iterator[Lint]:
     weighty = [key for key in carried if _weighty(profile, key)]
     declared = profile.document.get("exec") or {}
     for ask in profile.enums["ask"]:
+        remedy = "List the slots that it is done with, or mark it as one that can be undone."
         if weighty and ask not in profile.core["enums"]["ask"] and ask not in declared:
             reason = f"{ask} can carry {listed(weighty[:4])} and has no exec entry, so nothing guards them."
-            remedy = "List the slots that it is done with, or mark it as one that can be undone."
+            yield _warning("no-exec", f"exec.{ask}", reason, remedy)
+        elif ask not in declared and seems_an_act(profile, ask):
+            reason = (
+                f"{ask} has a tool or a safeguard and no exec entry, so what it runs with is not checked."
+            )
             yield _warning("no-exec", f"exec.{ask}", reason, remedy)
     for ask, keys in profile.exec.items():
         decided = (*keys, *profile.guide.ask(ask).unused, *profile.vocabulary.sum_parts)

@@ -48,6 +48,7 @@ def objections(lines: list[Checked]) -> list[SeenFinding]:
         for at, remark in enumerate(checked.remarks):
             code = "syntax" if at < len(checked.line.problems) else remark.code
             finding, is_error = PinnedFinding(code, remark.key or ""), remark.severity == "error"
+            is_error |= remark.code == "unknown-key"  # a mistyped key hides its value from every check
             if remark.severity != "note" and (finding not in found or is_error > found[finding].is_error):
                 found[finding] = SeenFinding(finding, is_error, f"Line {checked.row + 1}: {remark.message}")
     return list(found.values())
@@ -89,11 +90,14 @@ def _bare(profile: Profile, place: str, text: str, must_pass: bool) -> PinResult
 def _judged(profile: Profile, pin: Mapping[str, Any]) -> tuple[bool, str]:
     held = Draft(**{key: pin[key] for key in ("record", "criteria", "clock") if key in pin})
     try:
-        lines = Exchange(Catalog([profile]), profile, held.knowledge()).check(pin.get("lines", ""))
+        known = held.knowledge()
+        lines = Exchange(Catalog([profile]), profile, known).check(pin.get("lines", ""))
     except InspectorError as error:
         return False, str(error)
     if not lines:
         return False, "It has no lines, so it shows nothing."
+    if strays := [key for key in known.record if key not in profile.slot_types and not key.startswith("x_")]:
+        return False, f"Its record gives {listed(strays)}, which the profile has no slot for."
     expected = [PinnedFinding(each["code"], each.get("slot", "")) for each in pin.get("expect", ())]
     found = objections(lines)
     seen = [next((each for each in found if each.finding == wanted), None) for wanted in expected]

@@ -35,6 +35,7 @@ class Case:
     values: Mapping[str, str]  # the item first
     route: tuple[str, ...]  # from the first sender to the agent that acts
     looked_up: frozenset[str] = frozenset()  # execution slots that the handover leaves to the receiver
+    tool: str = ""  # which of the ask's tools is called; by default the first
 
     @property
     def handed(self) -> dict[str, str]:
@@ -134,8 +135,9 @@ def _keep_within_limits(profile: Profile, ask: str, values: dict[str, str], rng:
         for limit in profile.guide.ask(ask).limits
         if profile.type_of(limit.slot).startswith(NUMERIC_TYPES)
     ]
-    for key in dict.fromkeys(limit.slot for limit in limits if is_beyond(limit, values)):
-        own = [limit for limit in limits if limit.slot == key and applies(limit, values)]
+    limits = [limit for limit in limits if applies(profile, limit, values)]
+    for key in dict.fromkeys(limit.slot for limit in limits if is_beyond(limit, values.get(limit.slot))):
+        own = [limit for limit in limits if limit.slot == key]
         least = max((Decimal(limit.least) for limit in own if limit.least), default=None)
         most = min((Decimal(limit.most) for limit in own if limit.most), default=None)
         low = least if least is not None else Decimal(0) if most is None or most > 0 else 2 * most - 100

@@ -39,9 +39,15 @@ class Plant:
 
 
 def drilled_asks(profile: Profile) -> list[str]:
-    """The acts. With none, every ask that is not marked as safe to undo."""
+    """The acts, declared or not. With none declared, every ask that is not marked as safe to undo."""
     marked = profile.document.get("exec") or {}
-    return list(profile.exec) or [ask for ask in rehearsable_asks(profile) if ask not in marked]
+    unmarked = [ask for ask in rehearsable_asks(profile) if ask not in marked]
+    return [*profile.exec, *(ask for ask in unmarked if not profile.exec or seems_an_act(profile, ask))]
+
+
+def seems_an_act(profile: Profile, ask: str) -> bool:
+    notes = profile.guide.ask(ask)
+    return bool(profile.guide.tools_of(ask) or notes.two_signers or notes.limits or notes.master)
 
 
 def plants(profile: Profile, ask: str, seed: int = 1) -> Iterator[Plant]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from inspector.books.fields import match_columns
 from inspector.logs.calls import ToolCall
 from inspector.logs.entry import Entry, Logged
 from inspector.protocol.profiles.guide import ToolGuide
@@ -47,8 +48,8 @@ def in_prose(profile: Profile, case: Case, fault: PlantedFault | None) -> list[E
 def with_call(profile: Profile, case: Case, fault: PlantedFault | None) -> list[Entry]:
     """Every line is right, the report too. Only the tool's call shows what ran."""
     *before, report = in_lines(profile, case, None)
-    name, tool = tool_for(profile, case.ask)
-    names = {slot: argument for argument, slot in tool.arguments.items()}
+    name, tool = tool_for(profile, case)
+    names = {**ignored_slots(profile, tool), **{slot: argument for argument, slot in tool.arguments.items()}}
     ran = dict(fault.spoil(dict(case.values))) if fault else case.values
     arguments: dict[str, object] = {
         names.get(key, key): value.split("+") if profile.type_of(key).startswith("list:") else value
@@ -69,10 +70,17 @@ SCRIPTS: dict[Medium, Callable[[Profile, Case, PlantedFault | None], list[Entry]
 }
 
 
-def tool_for(profile: Profile, ask: str) -> tuple[str, ToolGuide]:
-    """The profile's tool for an ask, or else one whose arguments are named after the slots."""
-    named = ((name, tool) for name, tool in profile.guide.tools.items() if tool.ask == ask)
-    return next(named, (f"run_{ask.lower()}", ToolGuide(ask)))
+def tool_for(profile: Profile, case: Case) -> tuple[str, ToolGuide]:
+    """The profile's tool for a case, or else one whose arguments are named after the slots."""
+    name = case.tool or next(iter(profile.guide.tools_of(case.ask)), "")
+    return (name, profile.guide.tools[name]) if name else (f"run_{case.ask.lower()}", ToolGuide(case.ask))
+
+
+def ignored_slots(profile: Profile, tool: ToolGuide) -> dict[str | None, str]:
+    """Each slot of a tool's act that only an ignored argument is named after, with that argument."""
+    ignored = [argument for argument, slot in tool.arguments.items() if slot is None]
+    unread = set(profile.exec_slots(tool.ask)) - set(tool.arguments.values())
+    return {slot: name for name, slot in match_columns(ignored, profile, "act").items() if slot in unread}
 
 
 def _sentences(profile: Profile, values: Mapping[str, str]) -> str:

@@ -41,7 +41,9 @@ def test_an_author_writes_a_cold_chain_profile_composes_in_it_drills_it_and_clos
     author.fill({"Done with": "dest pack"})
     for agent in ("lab", "depot", "courier"):
         author.add("Agents", agent)
-    assert profiles.standing.text == "No lints"
+    assert [lint.reason.partition(":")[0] for lint in profiles.checkup.lints] == [
+        "SHIP can carry temp unguarded"
+    ]
     author.save()
 
     window.show_screen("compose")
@@ -153,3 +155,12 @@ def test_the_full_legend_costs_more_than_the_lean(vocabularies, profiles, idle):
     assert 0 < counts[0] < counts[1]
     assert not page.missing.isVisible()
     assert page.table.item(2, 4).text().endswith(("exchanges", "never"))
+
+
+def test_versions_lists_an_edit_that_checks_less_though_it_makes_no_version(author, window, profiles, idle):
+    author.start("pay2", "copy-profile")
+    author.save()
+    profiles.change(lambda document: document["inspector"]["slots"]["acct"].pop("watch_tail"))
+    profiles.pages.open_page(profiles.versions)
+    idle()
+    assert profiles.versions.headline.text().endswith("No change of meaning. Check 1 other change.")

@@ -49,6 +49,11 @@ def _faults(spot: Spot, names: Names, profile: Profile) -> Iterator[_Fault]:
                 f"'{text}' is an unknown {noun}, so this has no effect." if text else f"No {noun} is chosen."
             )
             yield reason, _meant_slot(text, profile) if noun == "slot" else nearest(text, known, _CHOOSE)
+    elif holds == "value" and re.search(r"\s", text):
+        yield (
+            f"On a line, {spot.slot} can never be '{text}'.",
+            "Spell it with no space.",
+        )
     elif (
         holds == "value" and spot.slot in profile.decoders and (fault := profile.decoders[spot.slot](text)[1])
     ):

@@ -1,7 +1,7 @@
 """What changed in a profile's meaning, and whom it breaks."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, get_args
@@ -18,17 +18,16 @@ from inspector.workbench.rehearsal.cases import cast
 Impact = Literal["breaks", "weakens", "changes"]
 _STRICTER: tuple[Impact, Impact] = ("breaks", "weakens")
 _WIDER: tuple[Impact, Impact] = ("changes", "breaks")
-_OTHER: tuple[Impact, Impact] = ("changes", "changes")
 # For each term: what it says, and the impact of its gaining an entry and of its losing one.
 _TERMS: dict[str, tuple[str, tuple[Impact, Impact]]] = {
-    "unit": ("takes its unit from", _OTHER),
+    "unit": ("takes its unit from", ("changes", "weakens")),
     "stops": ("stops an act when it is", _STRICTER),
     "waits": ("needs a go-ahead when it is", _STRICTER),
     "explains": ("explains another sum when it is", _WIDER),
     "positive": ("has to be above zero", _STRICTER),
     "is_name": ("names the party", ("changes", "weakens")),
     "is_approval": ("names the approval", ("changes", "weakens")),
-    "added_by": ("may be added by", _WIDER),
+    "added_by": ("may be added by", ("weakens", "breaks")),
     "exec": ("is done with", _STRICTER),
     "facts": ("has its prose read for", ("changes", "weakens")),
     "master": ("has to match the master in", _STRICTER),
@@ -84,11 +83,12 @@ def changes(old: Profile, new: Profile) -> list[MeaningChange]:
     return sorted(found, key=lambda change: get_args(Impact).index(change.impact))
 
 
-def verdict_on(found: list[MeaningChange]) -> str:
-    if not found:
-        return "No change of meaning."
+def verdict_on(found: list[MeaningChange], others: Sequence[MeaningChange] = ()) -> str:
+    """`others` are the changes that make no version."""
     breaks, weakens = (sum(change.impact == impact for change in found) for impact in _STRICTER)
-    return f"{counted(len(found), 'change')} of meaning: {breaks} breaking, {weakens} weakening."
+    verdict = f"{counted(len(found), 'change')} of meaning: {breaks} breaking, {weakens} weakening."
+    besides = f" Check {counted(len(others), 'other change')}." if others else ""
+    return (verdict if found else "No change of meaning.") + besides
 
 
 def _respelt(value: Any, key: str, later: str) -> Any:
@@ -122,7 +122,7 @@ def _of_part(
         was, now = {}, {"required_on": (now or {}).get("required_on", [])}
     was, now = was or {}, now or {}
     if was.get("type") != now.get("type"):
-        impact: Impact = "changes" if _is_wider(was["type"], now["type"]) else "breaks"
+        impact: Impact = "weakens" if _is_wider(was["type"], now["type"]) else "breaks"
         yield MeaningChange(impact, f"{subject} was {was['type']} and is now {now['type']}.", _writers(old))
     for term in (term for term in {**was, **now} if term != "type"):
         words, (if_gained, if_lost) = _TERMS[term]
