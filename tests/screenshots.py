@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from ui.launch import save_screenshot
-from ui.session import Session
-from ui.window import Window
+from ui.shell.session import Session
+from ui.shell.window import Window
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 

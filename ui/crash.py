@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QMessageBox
 from inspector import __version__
 from inspector.errors import InspectorError
 from inspector.folders import data_folder
+from ui.shell.window import TITLE, Window
 from ui.widgets.controls import show_error
-from ui.window import TITLE, Window
 
 _LOG_LIMIT = 1_000_000
 

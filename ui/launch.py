@@ -18,8 +18,8 @@ from inspector.folders import bundled
 from inspector.workspace.options import Options
 from ui.crash import ErrorHook
 from ui.holds.desk import desk_of
-from ui.session import Session
-from ui.window import TITLE, Window
+from ui.shell.session import Session
+from ui.shell.window import TITLE, Window
 
 _QUIET = 0.4  # seconds without work, after which the screens' own short timers have all fired
 

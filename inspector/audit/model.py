@@ -11,7 +11,7 @@ from inspector.audit.tools import Use
 from inspector.books.record import Record
 from inspector.logs.entry import Entry, Place
 from inspector.logs.facts import NO_FACTS, LogFacts
-from inspector.prose.expectation import Rival
+from inspector.prose.checking.expectation import Rival
 from inspector.prose.statements import Doubt, Stop
 from inspector.protocol.checks.readback import ReadbackVerdict
 from inspector.protocol.finding import Finding, Kind, Severity, Span

@@ -11,9 +11,9 @@ from inspector.books.currencies import currencies
 from inspector.books.headings import Columns, match_columns
 from inspector.books.record import PAID, Record, says_yes
 from inspector.books.workbooks.grid import Priced, Unreadable
-from inspector.prose.expectation import Expectation
+from inspector.prose.checking.expectation import Expectation
+from inspector.prose.checking.understanding import understand
 from inspector.prose.reader import read
-from inspector.prose.understanding import understand
 from inspector.protocol.profiles.guide import field_name
 from inspector.protocol.profiles.profile import Profile
 from inspector.values.formats import Part, SlotFormat

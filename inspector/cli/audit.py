@@ -67,7 +67,7 @@ def audit(
                 while text := "".join(islice(pieces, 1000)):  # output may be unbuffered
                     out.write(text.encode("utf-8", "backslashreplace"))
             else:
-                from inspector.reports.export import write_report
+                from inspector.reports.document.export import write_report
 
                 write_report(workspace, summaries, form.value, out, query, loading.ledger_of(workspace, None))
         lost = [unread for unread in workspace.unread if unread.whole]

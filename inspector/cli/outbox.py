@@ -37,7 +37,7 @@ def outbox(
     ledger: LedgerOption = None,
 ) -> None:
     """List the complete decisions as waiting, sent or carried out, and send those that are ready."""
-    from inspector.reports.export import saving
+    from inspector.reports.document.export import saving
     from inspector.reports.outbox import outbox_json, outbox_text, register_csv
     from inspector.signoff.holds.queue import Queue
     from inspector.signoff.ledger.ledger import Ledger

@@ -209,9 +209,9 @@ def report(
     filter_: loading.Filter = None,
 ) -> None:
     """Write a report with the ledger's decisions in it, or a hold's evidence pack."""
-    from inspector.reports.export import saving, write_report
+    from inspector.reports.document.export import saving, write_report
+    from inspector.reports.document.report import Report
     from inspector.reports.pack import write_pack
-    from inspector.reports.report import Report
     from inspector.signoff.ledger.ledger import Ledger
 
     if output is None and format_ in (ReportFormat.xlsx, ReportFormat.pack) and sys.stdout.isatty():

@@ -10,8 +10,8 @@ from inspector.books.books import Books
 from inspector.guard.advice import fault
 from inspector.guard.memory.journal import OpenLog
 from inspector.guard.memory.rows import KINDS, GuardRow
+from inspector.logs.containers.sources import Source, stamp
 from inspector.logs.entry import Entry
-from inspector.logs.sources import Source, stamp
 from inspector.protocol.finding import Finding
 from inspector.signoff.binding.items import ItemRecord, instructed
 from inspector.signoff.holds.weighing.earlier import Earlier

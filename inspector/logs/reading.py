@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import chain
 
 from inspector.limits import LISTED_LINES, LimitError
-from inspector.logs import sidecars
+from inspector.logs.containers import sidecars
+from inspector.logs.containers.packing import DAMAGE, damage
+from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Entry, Reading, Unread
-from inspector.logs.packing import DAMAGE, damage
 from inspector.logs.readers import READERS, foreign
-from inspector.logs.sources import Source
 from inspector.logs.text import LogText
 from inspector.values.characters import visible
 

@@ -5,10 +5,10 @@ from itertools import chain, count, repeat
 
 from inspector.decoding import stream_lines
 from inspector.limits import LimitError
+from inspector.logs.containers.packing import DAMAGE, damage, unpacked
+from inspector.logs.containers.rotation import PACKED
+from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Unread
-from inspector.logs.packing import DAMAGE, damage, unpacked
-from inspector.logs.rotation import PACKED
-from inspector.logs.sources import Source
 
 # Its number in the file, its text, the time that a container put round it, and whether its end may be missing.
 LogLine = tuple[int, str, str | None, bool]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inspector.audit.roles import roles_of
-from inspector.reports.sheets import as_text
+from inspector.reports.document.sheets import as_text
 from inspector.signoff.binding.items import instructed
 from inspector.signoff.holds.queue import Queue
 from inspector.signoff.ledger.entries import Decision

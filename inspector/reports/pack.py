@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from inspector.errors import InspectorError
-from inspector.reports.report import Report
+from inspector.reports.document.report import Report
 from inspector.signoff.binding.versions import signed_forms
 from inspector.signoff.ledger.entries import BadEntry, Checkpoint, Evidence, Grounds, canonical, sha256
 from inspector.signoff.ledger.history import History, Signed
@@ -56,7 +56,7 @@ def _sums(files: dict[str, bytes]) -> bytes:
 
 
 def write_pack(report: Report, out: BinaryIO) -> None:
-    from inspector.reports.page import write_page
+    from inspector.reports.document.page import write_page
 
     if report.ledger_fault:
         raise InspectorError(f"A pack needs a ledger that verifies. {report.ledger_fault}")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.logs.calls import ToolCall
+from inspector.logs.containers.sources import discover
 from inspector.logs.entry import Entry, Unread
 from inspector.logs.reading import read_log
-from inspector.logs.sources import discover
 
 
 class LoggedCall(NamedTuple):

@@ -9,9 +9,9 @@ from inspector.audit.chain import audit_chain
 from inspector.audit.history.telling import ROUNDS
 from inspector.audit.model import Chain
 from inspector.audit.setting import Setting
+from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Unread
 from inspector.logs.facts import ToolAct
-from inspector.logs.sources import Source
 from inspector.protocol.finding import Finding
 from inspector.workspace.index.auditors import Auditors, Batch
 from inspector.workspace.index.database import Database

@@ -15,9 +15,9 @@ from inspector.audit.chain import audit_chain
 from inspector.audit.model import Chain
 from inspector.audit.setting import Setting
 from inspector.errors import InspectorError
+from inspector.logs.containers.sources import DAMAGE, Source, Stamp, close_archives, discover, stamp
 from inspector.logs.entry import Unread
 from inspector.logs.facts import Fields, ToolAct
-from inspector.logs.sources import DAMAGE, Source, Stamp, close_archives, discover, stamp
 from inspector.protocol.finding import Finding
 from inspector.protocol.profiles.catalog import Catalog
 from inspector.protocol.profiles.profile import Profile

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication
 from inspector.protocol.profiles.catalog import bundled_profile
 from inspector.workbench.rehearsal.cases import invent_case
 from inspector.workbench.rehearsal.cast import rehearse
-from ui.session import Session
-from ui.window import Window
+from ui.shell.session import Session
+from ui.shell.window import Window
 
 TARGET_MS = 16
 

@@ -23,8 +23,8 @@ class Bench:
         from PySide6.QtCore import QTimer, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
 
-        from ui.session import Session
-        from ui.window import Window
+        from ui.shell.session import Session
+        from ui.shell.window import Window
 
         self.app = QApplication([])
         qInstallMessageHandler(lambda *_: None)  # the off-screen platform complains of every resize

@@ -180,8 +180,8 @@ def test_a_profile_is_saved_over_nothing_but_a_profile(evidence, tmp_path):
 
 def test_a_screenshot_replaces_only_an_earlier_output(evidence, tmp_path, qapp):
     from ui.launch import save_screenshot
-    from ui.session import Session
-    from ui.window import Window
+    from ui.shell.session import Session
+    from ui.shell.window import Window
 
     def exit_code(path):
         command = [sys.executable, "-m", "ui.app", "--screenshot", path]

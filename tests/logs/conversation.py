@@ -1,8 +1,8 @@
 """One short conversation, and a way to read any saved form of it."""
 
+from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Entry, Unread
 from inspector.logs.reading import read_log
-from inspector.logs.sources import Source
 from tests.scripted import dn, ho, rb
 
 FIRST = ho(to="desk", tail="pay the £ rush bill today, as the long-standing supplier has asked twice")

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector import limits
+from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Entry, Unread
 from inspector.logs.reading import read_log
-from inspector.logs.sources import Source
 from inspector.values.times import read_time
 from tests.scripted import dn, faults, ho, load, rb
 

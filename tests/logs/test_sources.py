@@ -17,10 +17,10 @@ from xopen import xopen
 
 from inspector import limits
 from inspector.decoding import decode_lines
+from inspector.logs.containers.sources import Source, discover
 from inspector.logs.entry import Entry, Unread
 from inspector.logs.facts import LogFacts
 from inspector.logs.reading import read_log
-from inspector.logs.sources import Source, discover
 from tests.logs.conversation import FIRST, LINES, TEXT, read, texts
 
 DATA = TEXT.encode()

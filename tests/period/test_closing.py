@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from inspector.cli import application
 from inspector.errors import InspectorError
-from inspector.reports.export import write_report
+from inspector.reports.document.export import write_report
 from inspector.signoff.holds.notes import annotate, notes_by_finding
 from inspector.signoff.period.closing import close_standing, sign_close
 from inspector.signoff.period.reviews import chain_subject, row_subjects, sign_review

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 from inspector.errors import InspectorError
-from inspector.reports import page
-from inspector.reports.export import saving, write_report
+from inspector.reports.document import page
+from inspector.reports.document.export import saving, write_report
 from inspector.workspace.filters.query import select
 from tests.signoff.office import Office
 from tests.signoff.test_ledger import execute

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from inspector.errors import InspectorError
+from inspector.reports.document.report import Report
 from inspector.reports.pack import BadPack, verify_pack, write_pack
-from inspector.reports.report import Report
 from tests.signoff.entries import ONE, TWO, adopt, policy_of
 from tests.signoff.office import Office, named
 

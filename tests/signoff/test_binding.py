@@ -9,7 +9,7 @@ import pytest
 from inspector.errors import InspectorError
 from inspector.folders import bundled
 from inspector.protocol.finding import Finding
-from inspector.reports.export import write_report
+from inspector.reports.document.export import write_report
 from inspector.reports.holds import hold_json, hold_text
 from inspector.reports.pack import verify_pack
 from inspector.signoff.holds.notes import annotate

@@ -9,8 +9,8 @@ import pytest
 
 from inspector.folders import bundled
 from inspector.protocol.profiles.catalog import bundled_names, bundled_profile
+from inspector.reports.document.report import Report
 from inspector.reports.pack import verify_pack, write_pack
-from inspector.reports.report import Report
 from inspector.signoff.binding.versions import signed_forms
 from inspector.signoff.holds.notes import notes_by_finding
 from inspector.signoff.holds.queue import Queue

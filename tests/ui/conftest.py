@@ -6,10 +6,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ui import theme
-from ui.session import Session
+from ui.look import theme
+from ui.shell.session import Session
+from ui.shell.window import Window
 from ui.widgets.badge import Badge
-from ui.window import Window
 
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 

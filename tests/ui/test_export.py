@@ -9,13 +9,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from inspector.outputs import is_report
-from inspector.reports.report import Report
+from inspector.reports.document.report import Report
 from inspector.workspace.statistics.overview import overview
 from inspector.workspace.statistics.tables import rate_table, tabulate
 from tests.scripted import paid
 from tests.ui.conftest import PATIENCE
-from ui.export import save_report
 from ui.overview import saving
+from ui.shell.export import save_report
 
 
 @pytest.mark.parametrize("ending", ["html", "pdf", "xlsx", "csv"])

@@ -8,9 +8,9 @@ from inspector.cli.loading import open_logs
 from inspector.workspace.options import Options
 from tests.relays import relay
 from tests.ui.conftest import texts
-from ui.mapping import MappingDialog
-from ui.settings import Settings
-from ui.shelf import ShelfDialog
+from ui.shell.settings import Settings
+from ui.sources.mapping import MappingDialog
+from ui.sources.shelf import ShelfDialog
 from ui.widgets.marked import MarkedText
 
 

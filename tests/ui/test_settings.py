@@ -5,12 +5,12 @@ import pytest
 from inspector.folders import data_folder
 from tests.scripted import paid
 from tests.ui.conftest import PATIENCE
-from ui import books, opening
 from ui.holds import screen as holds
 from ui.profiles import watcher
-from ui.session import Session
-from ui.settings import FORMAT, Settings
-from ui.window import SCREENS, Window
+from ui.shell.session import Session
+from ui.shell.settings import FORMAT, Settings
+from ui.shell.window import SCREENS, Window
+from ui.sources import books, opening
 
 
 def test_values_outlive_the_run_in_a_versioned_file():

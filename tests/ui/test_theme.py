@@ -4,8 +4,9 @@ import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox
 
-from ui import theme
-from ui.glyphs import TONE_GLYPHS
+from ui.look import theme
+from ui.look.colours import DARK, LIGHT
+from ui.look.glyphs import TONE_GLYPHS
 
 
 def luminance(colour):
@@ -25,7 +26,7 @@ def test_the_measure_gives_the_published_extremes():
     assert contrast("#777777", "#ffffff") < 4.5 < contrast("#767676", "#ffffff")
 
 
-@pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK], ids=lambda colours: colours.name)
+@pytest.mark.parametrize("colours", [LIGHT, DARK], ids=lambda colours: colours.name)
 def test_all_text_has_a_contrast_of_four_and_a_half_to_one(colours):
     grounds = (colours.canvas, colours.surface, colours.sunken, colours.selection)
     inks = (colours.text, colours.muted, colours.accent, *(tone.ink for tone in colours.tones.values()))
@@ -37,7 +38,7 @@ def test_all_text_has_a_contrast_of_four_and_a_half_to_one(colours):
     assert [pair for pair in pairs if contrast(*pair) < 4.5] == []
 
 
-@pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK], ids=lambda colours: colours.name)
+@pytest.mark.parametrize("colours", [LIGHT, DARK], ids=lambda colours: colours.name)
 def test_a_theme_is_complete_and_each_tone_has_its_own_glyph(colours):
     assert all(QColor(getattr(colours, f.name)).isValid() for f in fields(colours)[1:-1])
     assert colours.tones.keys() == TONE_GLYPHS.keys()

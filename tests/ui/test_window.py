@@ -19,13 +19,14 @@ from PySide6.QtWidgets import (
 from inspector.audit.codes import CODES
 from inspector.workspace.workspace import Workspace
 from tests.relays import relay, three_chains
-from ui import theme
-from ui.help import FindingHelp
-from ui.opening import PasteDialog
-from ui.palette import CommandPalette
-from ui.session import Session
-from ui.unread import UnreadDialog
-from ui.window import SCREENS, Window
+from ui.look import theme
+from ui.look.colours import DARK
+from ui.shell.help import FindingHelp
+from ui.shell.palette import CommandPalette
+from ui.shell.session import Session
+from ui.shell.window import SCREENS, Window
+from ui.sources.opening import PasteDialog
+from ui.sources.unread import UnreadDialog
 
 
 @pytest.fixture
@@ -104,7 +105,7 @@ def test_theme_layout_and_recent_files_are_remembered(window, log, idle, qtbot):
     window.session.open([log])
     idle()
     window.table.run("theme-dark")
-    assert theme.current() is theme.DARK
+    assert theme.current() is DARK
     panes = window.findChild(QSplitter, "panes")
     panes.setSizes([260, 618, 400])
     window.close()
@@ -114,7 +115,7 @@ def test_theme_layout_and_recent_files_are_remembered(window, log, idle, qtbot):
     qtbot.addWidget(again)
     again.resize(window.size())
     again.show()
-    assert theme.current() is theme.DARK
+    assert theme.current() is DARK
     again.session.open(again.session.recent()[0])
     qtbot.waitUntil(lambda: len(again.session.summaries) == 3 and not again.session.jobs.busy)
     assert again.findChild(QSplitter, "panes").sizes() == panes.sizes()
@@ -125,7 +126,7 @@ def test_the_theme_follows_the_system(window, monkeypatch):
     hints = QGuiApplication.styleHints()
     monkeypatch.setattr(type(hints), "colorScheme", lambda _: Qt.ColorScheme.Dark)
     hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
-    assert theme.current() is theme.DARK
+    assert theme.current() is DARK
 
 
 def test_chains_open_while_loading_and_cancel_keeps_them(slow_load, window, log, qtbot, idle):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCompleter, QInputDialog, QLineEdit, QListView, QM
 
 from inspector.workspace.filters.completion import completions
 from inspector.workspace.filters.query import FIELDS, FilterError, narrowed
-from ui.glyphs import icon
-from ui.session import Session
+from ui.look.glyphs import icon
+from ui.shell.session import Session
 from ui.widgets.badge import Chip
 from ui.widgets.controls import glyph_button
 from ui.widgets.layout import Flow, column, row

@@ -12,8 +12,8 @@ from inspector.values.times import plain_day
 from inspector.views.plain import plain_item
 from inspector.workspace.listing import Listing
 from inspector.workspace.summary import Summary
-from ui import theme
-from ui.glyphs import paint_glyph
+from ui.look import theme
+from ui.look.glyphs import paint_glyph
 from ui.widgets.badge import badge_size, paint_badge
 from ui.widgets.controls import style_table
 from ui.widgets.rows import Index, Rows, paint_row, paint_text

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.protocol.finding import Finding
 from inspector.workspace.listing import Condition, Listing
-from ui.session import Session
+from ui.shell.session import Session
 
 if TYPE_CHECKING:
     from inspector.workspace.summary import Summary

@@ -10,20 +10,20 @@ from inspector.audit.model import Chain
 from inspector.errors import InspectorError
 from inspector.protocol.finding import counted
 from inspector.workspace.summary import Summary
-from ui import opening
-from ui.actions import Action
 from ui.chains import reviewing
-from ui.chains.detail import Detail
+from ui.chains.chain.detail import Detail
+from ui.chains.chain.focus import Focus
+from ui.chains.chain.story import Story
 from ui.chains.filtering import FilterBox
-from ui.chains.focus import Focus
 from ui.chains.listing import ChainList
 from ui.chains.order import ORDERS
-from ui.chains.story import Story
 from ui.chains.welcome import Welcome
-from ui.jobs import Job
-from ui.screen import Screen
-from ui.session import Session
-from ui.unread import UnreadDialog
+from ui.shell.actions import Action
+from ui.shell.jobs import Job
+from ui.shell.screen import Screen
+from ui.shell.session import Session
+from ui.sources import opening
+from ui.sources.unread import UnreadDialog
 from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Pane, row, splitter
 from ui.widgets.text import ElidedLabel
@@ -387,7 +387,7 @@ class ChainsScreen(Screen):
             self.session.show_hold(self.summary)
 
     def _export_chain(self) -> None:
-        from ui.export import export_report
+        from ui.shell.export import export_report
 
         if self.summary:
             export_report(self.session, [self.summary], self)

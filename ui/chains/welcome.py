@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 
 from inspector.views.marks import Sign
-from ui import opening
-from ui.session import Session
+from ui.shell.session import Session
+from ui.sources import opening
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button
 from ui.widgets.layout import Card, Pane, clear, column, row

@@ -13,7 +13,7 @@ from inspector.protocol.profiles.profile import Profile
 from inspector.values.characters import visible
 from inspector.workbench.compose.drafts import Draft, DraftFile
 from ui.profiles.watcher import ProfileWatcher
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import glyph_button
 from ui.widgets.layout import row
 from ui.widgets.text import Label, tooltip

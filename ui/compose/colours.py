@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
-from ui import theme
+from ui.look import theme
 
 # Later rules paint over earlier ones. Verdict colours are kept for verdicts.
 LINE_RULES = (

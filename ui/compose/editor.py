@@ -28,10 +28,10 @@ from PySide6.QtWidgets import (
 from inspector.values.characters import visible
 from inspector.workbench.compose.completion import Completions
 from inspector.workbench.compose.exchange import Checked
-from ui import theme
 from ui.compose.colours import LINE_RULES, Colours, from_units, raw_text, to_units
 from ui.compose.verdicts import LINE_LOOKS, SEVERITY_LOOKS
-from ui.glyphs import paint_glyph
+from ui.look import theme
+from ui.look.glyphs import paint_glyph
 
 _GUTTER = 50
 _ROWS_SHOWN = 7

@@ -11,9 +11,9 @@ from inspector.protocol.line import Line
 from inspector.protocol.twin import EncodingError
 from inspector.workbench.compose import editing
 from inspector.workbench.compose.editing import Field
-from ui import theme
 from ui.compose.colours import JSON_RULES, Colours, raw_text
-from ui.glyphs import icon
+from ui.look import theme
+from ui.look.glyphs import icon
 from ui.widgets.layout import column, scrolling
 from ui.widgets.text import ElidedLabel, Label, menu_text, restyle, tooltip
 

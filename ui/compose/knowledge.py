@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from inspector.workbench.compose.drafts import Draft
-from ui import theme
 from ui.compose.colours import raw_text
+from ui.look import theme
 from ui.widgets.layout import column
 from ui.widgets.text import Label
 

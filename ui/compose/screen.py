@@ -18,7 +18,6 @@ from inspector.workbench.compose.exchange import Checked, Exchange, Knowledge, s
 from inspector.workbench.compose.fixes import fixes
 from inspector.workbench.compose.replies import KINDS, Replies, handover_of, wants
 from inspector.workbench.profiles.release.costs import example_line
-from ui.actions import Action
 from ui.compose.bar import DraftBar
 from ui.compose.editor import LineEditor
 from ui.compose.form import LineForm, TwinView
@@ -27,8 +26,9 @@ from ui.compose.pinning import PinDialog
 from ui.compose.question import Question
 from ui.compose.verdicts import LINE_LOOKS, MOST_REMARKS, Remarks, Verdicts
 from ui.profiles.watcher import ProfileWatcher
-from ui.screen import Screen
-from ui.session import Session
+from ui.shell.actions import Action
+from ui.shell.screen import Screen
+from ui.shell.session import Session
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button
 from ui.widgets.layout import Card, Pane, column, row, scrolling, splitter

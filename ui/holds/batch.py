@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableView
 
 from inspector.protocol.finding import counted, listed
 from ui.holds.desk import desk_of
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button, field, style_table
 from ui.widgets.layout import Pane, row
 from ui.widgets.rows import Rows

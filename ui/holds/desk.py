@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.errors import InspectorError
 from inspector.protocol.finding import counted
-from ui.jobs import Job
-from ui.session import Session
+from ui.shell.jobs import Job
+from ui.shell.session import Session
 
 if TYPE_CHECKING:
     from inspector.signoff.ledger.history import History

@@ -2,7 +2,7 @@
 
 from inspector.audit.model import Chain
 from ui.holds.desk import desk_of
-from ui.session import Session
+from ui.shell.session import Session
 
 
 def notes_on(session: Session, chain: Chain) -> dict[int, list[str]]:

@@ -21,9 +21,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from inspector.reports.page import paper
-from inspector.reports.pictures import INK, MUTED, WIDTH, Picture
-from inspector.reports.report import Report
+from inspector.reports.document.page import paper
+from inspector.reports.document.pictures import INK, MUTED, WIDTH, Picture
+from inspector.reports.document.report import Report
 from ui.holds.pages import Strip, blocks, heading_level, pages, top_of
 
 _FOOTER = 34

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QButtonGroup, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from inspector.values.characters import visible
-from ui import theme
+from ui.look import theme
 from ui.widgets.badge import Chip, paint_badge
 from ui.widgets.controls import button, field, style_table
 from ui.widgets.layout import Flow, Pane, row

@@ -9,15 +9,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ui.actions import Action
 from ui.holds.batch import BatchPane
 from ui.holds.case import case_pane
 from ui.holds.decision import DecisionPane
 from ui.holds.desk import desk_of
 from ui.holds.queue import TRAYS, Key, QueuePane, key_of
-from ui.jobs import Job
-from ui.screen import Screen
-from ui.session import Session
+from ui.shell.actions import Action
+from ui.shell.jobs import Job
+from ui.shell.screen import Screen
+from ui.shell.session import Session
 from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import column, scrolling, splitter
 
@@ -164,7 +164,7 @@ class HoldsScreen(Screen):
         self.desk.catch_up()
 
     def export(self) -> None:
-        from ui.export import export_report
+        from ui.shell.export import export_report
 
         export_report(self.session, [self._ticket.summary] if self._ticket else self.session.matching, self)
 
@@ -352,13 +352,13 @@ class HoldsScreen(Screen):
         OutboxDialog(self.session, self).open()
 
     def _save_pack(self) -> None:
-        from ui.export import export_pack
+        from ui.shell.export import export_pack
 
         if self._ticket:
             export_pack(self.session, self._ticket.summary, self)
 
     def _export_list(self) -> None:
-        from ui.export import export_report
+        from ui.shell.export import export_report
 
         export_report(self.session, [ticket.summary for ticket in self.list.shown], self)
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QRectF, Qt, QUrl
 from PySide6.QtGui import QImage, QPainter, QResizeEvent, QTextDocument, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
-from ui import theme
-from ui.glyphs import paint_glyph
+from ui.look import theme
+from ui.look.glyphs import paint_glyph
 
 if TYPE_CHECKING:
     from inspector.signoff.holds.values import ValueCell, ValueTable

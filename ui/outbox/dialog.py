@@ -12,10 +12,10 @@ from inspector.signoff.ledger.keys import Signer
 from inspector.signoff.ledger.ledger import Ledger
 from inspector.signoff.outbox.parcels import STATE_NAMES, Parcel, parcels, tally
 from inspector.signoff.outbox.sending import send, take, texts_of
-from ui.export import export_register
 from ui.holds.desk import desk_of
-from ui.jobs import Job
-from ui.session import Session
+from ui.shell.export import export_register
+from ui.shell.jobs import Job
+from ui.shell.session import Session
 from ui.widgets.controls import button, field, style_table
 from ui.widgets.layout import Card, column, row
 from ui.widgets.rows import Rows

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from inspector.values.characters import visible
 from inspector.workspace.statistics.rates import Rate
 from inspector.workspace.statistics.tables import Cell, Table
-from ui import theme
+from ui.look import theme
 from ui.widgets.controls import style_table
 from ui.widgets.rows import Index
 

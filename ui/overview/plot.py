@@ -19,7 +19,7 @@ import pyqtgraph as pg  # isort: skip
 
 from inspector.values.characters import visible
 from inspector.views.palette import Tone
-from ui import theme
+from ui.look import theme
 from ui.overview.charts import Bar, Chart
 from ui.widgets.text import tooltip
 

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.errors import InspectorError
 from inspector.workspace.statistics.tables import Table
-from ui import theme
+from ui.look import theme
 from ui.overview.panel import Panel
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import show_error
 
 _KINDS = {
@@ -53,7 +53,7 @@ def _ask(parent: QWidget, stem: str, kinds: list[str]) -> Path | None:
 
 
 def _write(session: Session, parent: QWidget, path: Path, content: bytes) -> None:
-    from inspector.reports.export import saving
+    from inspector.reports.document.export import saving
     from ui.holds.desk import desk_of
 
     if session.workspace is None:
@@ -72,7 +72,7 @@ def _tables(path: Path, tables: Sequence[Table]) -> bytes:
 
 
 def _workbook(tables: Sequence[Table]) -> bytes:
-    from inspector.reports.sheets import Spreadsheet
+    from inspector.reports.document.sheets import Spreadsheet
 
     book = Spreadsheet()
     for table in tables:
@@ -82,7 +82,7 @@ def _workbook(tables: Sequence[Table]) -> bytes:
 
 def _csv(tables: Sequence[Table]) -> bytes:
     """Several tables stand one under another, each with its title."""
-    from inspector.reports.sheets import as_text
+    from inspector.reports.document.sheets import as_text
 
     text = io.StringIO()
     for table in tables:

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStackedLayout, QWidget
 
 from inspector.errors import InspectorError
-from inspector.reports.account import PeriodAccount
+from inspector.reports.document.account import PeriodAccount
 from inspector.signoff.period.study import PeriodStudy
 from inspector.values.characters import visible
 from inspector.workbench.trials.results import TrialResult, trials_in
@@ -18,13 +18,13 @@ from inspector.workspace.statistics.money import money_headline
 from inspector.workspace.statistics.overview import Comparison, Overview, compare, groupings, overview
 from inspector.workspace.statistics.tables import Table, rate_table, tabulate
 from inspector.workspace.workspace import Workspace
-from ui.actions import Action
-from ui.jobs import Job
 from ui.overview import charts, saving
 from ui.overview.panel import Panel
 from ui.reconcile.periods import periods_of
-from ui.screen import Screen
-from ui.session import Session
+from ui.shell.actions import Action
+from ui.shell.jobs import Job
+from ui.shell.screen import Screen
+from ui.shell.session import Session
 from ui.trials.result import TrialCard
 from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Pane, clear, column, row, scrolling
@@ -177,7 +177,7 @@ class OverviewScreen(Screen):
 
     def export(self) -> None:
         """A report on the chains that are counted, grouped as they are here."""
-        from ui.export import export_report
+        from ui.shell.export import export_report
 
         if self.figures:
             export_report(self.session, self.figures.chains, self, self.figures.overview.by)

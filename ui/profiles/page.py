@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from inspector.protocol.profiles.lineage import Document
 from inspector.protocol.profiles.profile import Profile
-from ui.jobs import Job
-from ui.session import Session
+from ui.shell.jobs import Job
+from ui.shell.session import Session
 from ui.widgets.controls import EmptyState
 
 T = TypeVar("T")

@@ -27,10 +27,10 @@ from inspector.workbench.profiles.release.export import export_profile
 from inspector.workbench.profiles.release.losses import losses
 from inspector.workbench.profiles.release.versions import CORRECTS, proposed_start, reign
 from inspector.workbench.profiles.store import ProfileDraft
-from ui import theme
-from ui.glyphs import icon
+from ui.look import theme
+from ui.look.glyphs import icon
 from ui.profiles.page import Page
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Label, Section

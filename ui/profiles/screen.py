@@ -24,22 +24,22 @@ from inspector.workbench.profiles.lints import Checkup, check_profile
 from inspector.workbench.profiles.store import ChangedOnDisk, ProfileDraft
 from inspector.workbench.profiles.survey import ToolSurvey, survey_tools
 from inspector.workspace.calls import logged_entries
-from ui.actions import Action
 from ui.compose.question import Question, confirm
-from ui.jobs import Job
-from ui.profiles.cost import CostPage
-from ui.profiles.drill import DrillPage
 from ui.profiles.forms.cells import Edit, FormState
 from ui.profiles.forms.section import SectionPage
-from ui.profiles.lints import LintList
 from ui.profiles.page import Page
 from ui.profiles.pages import PageStack
+from ui.profiles.proof.cost import CostPage
+from ui.profiles.proof.drill import DrillPage
+from ui.profiles.proof.lints import LintList
+from ui.profiles.proof.trial import TrialPage
 from ui.profiles.release import HandOverPage, VersionDialog, VersionsPage
 from ui.profiles.source import JsonEditor
-from ui.profiles.trial import TrialPage
 from ui.profiles.watcher import ProfileWatcher
-from ui.screen import Screen
-from ui.session import Session
+from ui.shell.actions import Action
+from ui.shell.jobs import Job
+from ui.shell.screen import Screen
+from ui.shell.session import Session
 from ui.trials.page import ModelTrialPage
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button, show_error

@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from ui import theme
 from ui.compose.colours import JSON_RULES, Colours, raw_text, to_units
+from ui.look import theme
 
 
 class JsonEditor(QPlainTextEdit):

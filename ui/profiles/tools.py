@@ -10,7 +10,7 @@ from inspector.logs.calls import ToolCall
 from inspector.protocol.profiles.profile import Profile
 from inspector.values.characters import visible
 from inspector.workbench.profiles.naming import name_tool
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button
 from ui.widgets.layout import Pane, clear, column, row, scrolling
 from ui.widgets.text import ElidedLabel, Label, clipped

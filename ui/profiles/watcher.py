@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.folders import profile_folder
 from inspector.protocol.profiles.catalog import Catalog, ProfileError, load_profile
-from ui.session import Session
+from ui.shell.session import Session
 
 if TYPE_CHECKING:
     from inspector.workbench.profiles.shelf import Shelf

@@ -13,7 +13,7 @@ from inspector.folders import ENGAGEMENT, is_engagement
 from inspector.values.spelling import SpellingError, read_date, read_money
 from inspector.workspace.engagement import Engagement, SampleDesign
 from ui.reconcile.periods import periods_of
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button, field
 from ui.widgets.layout import column, row
 from ui.widgets.text import Label

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.errors import InspectorError
 from ui.holds.desk import desk_of
-from ui.jobs import Job
-from ui.session import Session
+from ui.shell.jobs import Job
+from ui.shell.session import Session
 
 if TYPE_CHECKING:
     from inspector.signoff.period.study import PeriodStudy

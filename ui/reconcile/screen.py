@@ -17,17 +17,17 @@ from inspector.signoff.period.study import PeriodStudy
 from inspector.views.reconciled import LOOKS, conclusion, money_sentence, row_title
 from inspector.workspace.engagement import SampleDesign
 from inspector.workspace.summary import Summary
-from ui.actions import Action
-from ui.export import export_report
-from ui.jobs import Job
 from ui.reconcile.detail import RowDetail
 from ui.reconcile.engagement import EngagementDialog, SampleDialog
 from ui.reconcile.periods import periods_of
 from ui.reconcile.signing import CloseDialog, PairingDialog, ReviewDialog
 from ui.reconcile.sources import SourcesDialog, choose_statements
 from ui.reconcile.table import RowTable, StateCard
-from ui.screen import Screen
-from ui.session import Session
+from ui.shell.actions import Action
+from ui.shell.export import export_report
+from ui.shell.jobs import Job
+from ui.shell.screen import Screen
+from ui.shell.session import Session
 from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Card, Flow, Pane, column, row, scrolling, splitter
 from ui.widgets.text import ElidedLabel, restyle, tooltip

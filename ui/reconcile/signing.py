@@ -27,7 +27,7 @@ from inspector.signoff.period.study import PeriodStudy
 from inspector.values.characters import visible
 from inspector.views.reconciled import conclusion, money_sentence
 from ui.holds.desk import desk_of
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button, field
 from ui.widgets.layout import Card, LayoutPart, column, row
 from ui.widgets.text import Label, clipped

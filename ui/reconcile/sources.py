@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QTableView, QWidget
 
 from inspector.values.characters import visible
 from inspector.workspace.inventory import SourceFile
-from ui.opening import last_folder
 from ui.reconcile.periods import periods_of
-from ui.session import Session
+from ui.shell.session import Session
+from ui.sources.opening import last_folder
 from ui.widgets.controls import button, style_table
 from ui.widgets.layout import column, row
 from ui.widgets.rows import Rows

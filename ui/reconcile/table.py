@@ -18,7 +18,7 @@ from inspector.audit.reconciliation.rows import ReconciledRow, RowState
 from inspector.signoff.period.study import PeriodStudy
 from inspector.values.characters import visible
 from inspector.views.reconciled import LOOKS, money, row_words
-from ui import theme
+from ui.look import theme
 from ui.widgets.badge import badge_size, paint_badge
 from ui.widgets.controls import style_table
 from ui.widgets.rows import Index, Rows, paint_row, paint_text

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QWidget
 
 from inspector.signoff.ledger.joined import own_ledger
 from ui.holds.desk import desk_of
-from ui.session import Session
+from ui.shell.session import Session
 from ui.widgets.controls import button, field
 from ui.widgets.layout import column, row
 from ui.widgets.text import Label

@@ -14,7 +14,7 @@ from inspector.signoff.ledger.ledger import Ledger, Pen
 from inspector.signoff.ledger.policy import Policy, read_policy
 from inspector.signoff.ledger.signatures import fingerprint
 from ui.holds.desk import desk_of
-from ui.session import Session
+from ui.shell.session import Session
 from ui.team.joining import JoinDialog
 from ui.team.rules import RulesForm
 from ui.team.signer import SignerDialog

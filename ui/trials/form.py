@@ -14,7 +14,7 @@ from inspector.protocol.profiles.profile import Profile
 from inspector.workbench.trials.endpoint import KEY_VARIABLE
 from inspector.workbench.trials.folder import TrialFolder
 from inspector.workbench.trials.plan import ARMS, BLOCKS, TrialPlan
-from ui.settings import Settings
+from ui.shell.settings import Settings
 from ui.widgets.controls import button
 from ui.widgets.layout import Flow, LayoutPart, row
 from ui.widgets.text import Label

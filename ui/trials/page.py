@@ -11,9 +11,9 @@ from inspector.workbench.trials.folder import TrialFolder
 from inspector.workbench.trials.plan import TrialPlan
 from inspector.workbench.trials.results import TrialResult, audit_trial
 from inspector.workbench.trials.running import TrialProgress, TrialRun
-from ui.jobs import Job
 from ui.profiles.page import Page
-from ui.session import Session
+from ui.shell.jobs import Job
+from ui.shell.session import Session
 from ui.trials.form import TrialForm
 from ui.trials.result import TrialCard
 from ui.widgets.controls import button

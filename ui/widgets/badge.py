@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from inspector.values.characters import visible
-from ui import theme
-from ui.glyphs import TONE_GLYPHS, paint_glyph
+from ui.look import theme
+from ui.look.glyphs import TONE_GLYPHS, paint_glyph
 from ui.widgets.rows import ONE_LINE
 
 _SCALE = 0.88

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QMessageBox, QPushButton, QTableView, QToolButton, QWidget
 
 from inspector.values.characters import visible
-from ui.glyphs import icon
+from ui.look.glyphs import icon
 from ui.widgets.layout import Pane, row
 from ui.widgets.text import Label, menu_text, tooltip
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QResizeEvent, QTextCharFormat, QTextCur
 from PySide6.QtWidgets import QTextEdit
 
 from inspector.values.characters import visible
-from ui import theme
+from ui.look import theme
 
 Stretch = tuple[int, int, str]  # start, end and tone, in the text's own characters
 

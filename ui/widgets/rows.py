@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
-from ui import theme
+from ui.look import theme
 from ui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from inspector.protocol.finding import Span
 from inspector.values.characters import visible
-from ui import theme
+from ui.look import theme
 
 
 def tooltip(text: str) -> str:

@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 
 from inspector.audit.model import Chain, Message
 from inspector.books.books import Books
-from inspector.prose.expectation import Expectation, State
+from inspector.prose.checking.expectation import Expectation, State
+from inspector.prose.checking.understanding import understand
 from inspector.prose.literals import Shape
 from inspector.prose.reader import LONGEST, read
 from inspector.prose.statements import Doubt, Reading, Weight
-from inspector.prose.understanding import understand
 from inspector.prose.vocabulary import PIECE
 from inspector.protocol.profiles.profile import ROUTING, Profile
 from inspector.values.slots import Value, spell

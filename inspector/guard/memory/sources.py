@@ -10,8 +10,8 @@ from inspector.audit.rebuild.reading import tool_values
 from inspector.audit.setting import Setting
 from inspector.errors import InspectorError
 from inspector.guard.memory.marks import of_event
+from inspector.logs.containers.sources import Source, stamp
 from inspector.logs.entry import Entry
-from inspector.logs.sources import Source, stamp
 from inspector.protocol.finding import Finding
 from inspector.protocol.profiles.catalog import Catalog
 from inspector.values.sameness import item_key

@@ -6,13 +6,13 @@ from typing import Any
 
 from inspector.decoding import JsonError, decode_json
 from inspector.limits import DOCUMENT_SIZE, MIB, LimitError
-from inspector.logs import sidecars
+from inspector.logs.containers import sidecars
+from inspector.logs.containers.sources import CHAIN_FILE, Source
 from inspector.logs.entry import Entry, Reading, Unread
 from inspector.logs.facts import LogFacts
 from inspector.logs.readers import chain_file, plain
 from inspector.logs.readers.foreign import BOOKS_ADVICE, not_a_log
 from inspector.logs.readers.traces.reader import TraceReader
-from inspector.logs.sources import CHAIN_FILE, Source
 from inspector.logs.text import LogText
 
 _SURROUND = re.compile(r"```|(?:#|//)(?!.*RW1 )")  # a code fence or a comment

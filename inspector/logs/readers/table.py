@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspector.delimited import rows, separator
+from inspector.logs.containers.rotation import rotation
 from inspector.logs.entry import Reading, Unread
 from inspector.logs.messages import is_line
-from inspector.logs.rotation import rotation
 from inspector.logs.rows import columns, fields, read_row
 from inspector.logs.text import LogText
 

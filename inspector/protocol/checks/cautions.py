@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from inspector.prose.meanings import stated
+from inspector.prose.checking.meanings import stated
 from inspector.prose.reader import read
 from inspector.protocol.checks.readback import requested
 from inspector.protocol.finding import Finding, listed

@@ -14,7 +14,7 @@ from pathlib import Path
 import inspector
 from inspector.audit.setting import Setting
 from inspector.folders import cache_folder
-from inspector.logs.sources import Source
+from inspector.logs.containers.sources import Source
 from inspector.workspace.options import Options
 
 SIZE_LIMIT = 2 << 30

@@ -12,11 +12,11 @@ from pathlib import PurePath
 from inspector.audit.rebuild.stream.clocks import Pace
 from inspector.audit.rebuild.stream.strands import UNTIMED
 from inspector.audit.rebuild.stream.viewpoints import GLANCE, Glance
+from inspector.logs.containers.sidecars import beside_chain, beside_log
+from inspector.logs.containers.sources import DAMAGE, Source, Stamp, stamp
 from inspector.logs.entry import Entry, Unread
 from inspector.logs.facts import NO_FACTS, LogFacts
 from inspector.logs.reading import read_log
-from inspector.logs.sidecars import beside_chain, beside_log
-from inspector.logs.sources import DAMAGE, Source, Stamp, stamp
 from inspector.workspace.index.database import Database
 from inspector.workspace.index.entries import pack
 

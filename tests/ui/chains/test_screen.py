@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.relays import AGENTS, ALTERED, audited, prose_relay, relay, three_chains
 from tests.ui.conftest import texts
-from ui.chains import timeline
+from ui.chains.chain import timeline
 from ui.widgets.marked import MarkedText
 
 LEFT = Qt.MouseButton.LeftButton

@@ -11,11 +11,11 @@ from inspector.signoff.ledger.keys import Identity, make_signer, remember_identi
 from tests.signoff.entries import ONE, TWO, adopt, policy_of
 from tests.signoff.office import replace_in
 from tests.signoff.test_ledger import execute
-from ui.export import save_report
 from ui.holds.notes import notes_on
 from ui.holds.screen import HoldsScreen
 from ui.holds.values import ValuesView
 from ui.reconcile.signing import NoteDialog
+from ui.shell.export import save_report
 
 
 def words(widget):

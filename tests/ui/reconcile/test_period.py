@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from tests.make_samples import SAMPLES
 from tests.ui.conftest import texts
-from ui.export import save_report
 from ui.reconcile.engagement import EngagementDialog, SampleDialog
 from ui.reconcile.signing import CloseDialog, PairingDialog, ReviewDialog
 from ui.reconcile.sources import SourcesDialog
+from ui.shell.export import save_report
 from ui.team.signer import SignerDialog
 
 

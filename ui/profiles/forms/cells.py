@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPlainTextEdit, QWidg
 from inspector.protocol.profiles.lineage import Document
 from inspector.workbench.profiles.editing.fields import FormField, joined
 from inspector.workbench.profiles.editing.names import Names
-from ui import theme
 from ui.compose.colours import raw_text
-from ui.glyphs import icon
+from ui.look import theme
+from ui.look.glyphs import icon
 from ui.widgets.controls import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import ElidedLabel, Label, menu_text, restyle

@@ -10,7 +10,7 @@ from inspector.values.characters import visible
 from inspector.workbench.profiles.editing.fields import FormField
 from inspector.workbench.profiles.editing.sections import FormRow, FormSection, remove_row
 from inspector.workbench.profiles.pins import PinResult
-from ui.glyphs import icon
+from ui.look.glyphs import icon
 from ui.profiles.forms.cells import Apply, FieldEditor, FormState
 from ui.profiles.forms.groups import FieldGrid, tab_in_order
 from ui.widgets.controls import button

@@ -1,0 +1,1 @@
+"""What a text states, held against what it should say."""

@@ -1,0 +1,1 @@
+"""The report that is handed over, as HTML, CSV or XLSX."""

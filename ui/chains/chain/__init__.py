@@ -1,0 +1,1 @@
+"""One chain: its headline, timeline, hops, values and findings."""
