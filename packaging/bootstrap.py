@@ -140,7 +140,9 @@ def test(arguments: list[str]) -> int:
     install("test")
     if not prepare_qt(x11=shutil.which("Xvfb") is not None):
         return 2
-    return run(program(VENV, "python"), "-m", "pytest", *arguments)
+    return run(
+        program(VENV, "python"), "-m", "pytest", "--numprocesses", "auto", "--maxprocesses", "8", *arguments
+    )
 
 
 def lowest_versions(with_clients: bool = False) -> list[str]:

@@ -53,6 +53,8 @@ class Session(QObject):
     compose_requested = Signal(object, object)  # a Chain and one of its Messages
     command_requested = Signal(str)  # the id of one of the window's actions
     hold_requested = Signal(object)  # a Summary
+    row_requested = Signal(object)  # the Summary of a chain that a row of the reconciliation holds
+    profile_requested = Signal(str)  # its name
 
     def __init__(
         self, options: Options | None = None, ledger: str | None = None, parent: QObject | None = None
@@ -265,6 +267,14 @@ class Session(QObject):
     def show_hold(self, summary: Summary) -> None:
         self.screen_requested.emit("holds")
         self.hold_requested.emit(summary)
+
+    def show_row(self, summary: Summary) -> None:
+        self.screen_requested.emit("reconcile")
+        self.row_requested.emit(summary)
+
+    def show_profile(self, name: str) -> None:
+        self.screen_requested.emit("profiles")
+        self.profile_requested.emit(name)
 
     def open_in_compose(self, chain: Chain, message: Message) -> None:
         self.screen_requested.emit("compose")
