@@ -34,7 +34,7 @@ COMMANDS = """\
 
 `handover audit` exits 0 with no error finding and 1 with any. It exits 2 on bad usage, with nothing to audit, or when
 a whole log could not be read; the other logs are still reported. An unread line is listed and changes no exit code.
-Data goes to standard output and progress to standard error.
+Data goes to standard output. Long work shows its progress on standard error, if that is a terminal, and Ctrl+C stops it.
 
 Exit 1 always means a finding or a ledger that fails verification. Any verb that cannot finish, as on a full disk, says
 why and exits 2. A closed pipe gives 141, and a signal 128 plus its number. If `sign` cannot print its line, it says

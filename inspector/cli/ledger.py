@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from inspector.cli.progress import working
 from inspector.errors import InspectorError
 
 if TYPE_CHECKING:
@@ -67,9 +68,10 @@ def _verified(location: str | None, checkpoint: str | None) -> "History":
     from inspector.signoff.ledger.outsider import verify_export
 
     reached = Checkpoint.parse(checkpoint) if checkpoint else None
-    if location and "://" not in location and Path(location).is_dir():
-        return verify_export(Path(location), reached)
-    return _existing(location).verify(reached)
+    with working("Verifying the ledger"):
+        if location and "://" not in location and Path(location).is_dir():
+            return verify_export(Path(location), reached)
+        return _existing(location).verify(reached)
 
 
 @_ledger.command()

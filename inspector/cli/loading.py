@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
+from inspector.cli.progress import reading, working
 from inspector.errors import InspectorError
 from inspector.files import writing
 from inspector.folders import is_engagement
 
 if TYPE_CHECKING:
     from inspector.workspace.options import Options
-    from inspector.workspace.workspace import Progress, Workspace
+    from inspector.workspace.workspace import Workspace
 
 Paths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Log files, archives or folders, or an engagement.")
@@ -97,10 +98,8 @@ def open_logs(paths: list[Path], given: dict[str, Any]) -> "Workspace":
         workspace.engage(engagement)
     else:
         workspace = Workspace(logs, with_matchings(_options(given)))
-    shown = sys.stderr.isatty()
-    workspace.load(_show_progress if shown else None)
-    if shown:
-        print("\r\033[K", end="", file=sys.stderr)
+    with reading() as show:
+        workspace.load(show)
     if "reviewed" in (given.get("query") or given.get("filter_") or "").lower():  # the ledger is slow to load
         from inspector.signoff.ledger.ledger import Ledger
         from inspector.signoff.period.reviews import Reviews
@@ -118,10 +117,11 @@ def ledger_of(workspace: "Workspace", given: str | None) -> str | None:
 @contextmanager
 def destination(output: Path | None, workspace: "Workspace") -> Iterator[BinaryIO]:
     if output is None:
-        yield sys.stdout.buffer
+        with working("Writing", prints=True):
+            yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with writing(output, [*workspace.paths, *workspace.options.files()]) as stream:
+    with writing(output, [*workspace.paths, *workspace.options.files()]) as stream, working("Writing"):
         yield stream
 
 
@@ -163,7 +163,3 @@ def _options(given: dict[str, Any]) -> "Options":
         jobs=given.get("jobs"),
         cache=not given.get("no_cache"),
     )
-
-
-def _show_progress(progress: "Progress") -> None:
-    print(f"\r{progress.fraction:4.0%}  {progress.chains:,} chains", end="", file=sys.stderr, flush=True)

@@ -8,6 +8,7 @@ import typer
 
 from inspector.cli import loading
 from inspector.cli.ledger import LedgerOption, ListFormat, NameOption, unlock
+from inspector.cli.progress import working
 from inspector.errors import InspectorError
 
 app = typer.Typer()
@@ -37,9 +38,10 @@ def reconcile(
     if not (paths or statement or ctx.params["record"]):
         raise InspectorError("Name logs, an engagement, approvals or a statement to reconcile.")
     with loading.open_logs(paths or [], ctx.params) as workspace:
-        study = PeriodStudy(workspace, Ledger(loading.ledger_of(workspace, ledger)).verify())
         chains = select(workspace.summaries, query or "")
-        rows = study.reconciliation.about(chains.ids()) if query else study.reconciliation.rows
+        with working("Reconciling"):
+            study = PeriodStudy(workspace, Ledger(loading.ledger_of(workspace, ledger)).verify())
+            rows = study.reconciliation.about(chains.ids()) if query else study.reconciliation.rows
         with loading.destination(output, workspace) as out:
             write = reconciled_json if form is ListFormat.json else reconciled_text
             out.writelines(piece.encode("utf-8", "backslashreplace") for piece in write(study, rows))
@@ -73,8 +75,9 @@ def close(
         if workspace.engagement is None:
             raise InspectorError(f"{engagement}: name an engagement, whose file ends in .engagement.json.")
         book = Ledger(loading.ledger_of(workspace, ledger))
-        study = PeriodStudy(workspace, book.verify())
-        standing = close_standing(study)
+        with working("Reconciling"):
+            study = PeriodStudy(workspace, book.verify())
+            standing = close_standing(study)
         if key and (standing is None or standing.changes):
             standing = sign_close(book, unlock(key, name), study, acknowledge)
     if standing is None:

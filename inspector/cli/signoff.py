@@ -12,6 +12,7 @@ import typer
 from inspector.cli import ledger as ledger_verbs
 from inspector.cli import loading, outbox
 from inspector.cli.ledger import KeyOption, LedgerOption, ListFormat, NameOption, unlock
+from inspector.cli.progress import working
 from inspector.errors import InspectorError
 
 if TYPE_CHECKING:
@@ -46,9 +47,10 @@ def holds(
     from inspector.signoff.ledger.ledger import Ledger
 
     with loading.open_logs(paths, ctx.params) as workspace:
-        history = Ledger(loading.ledger_of(workspace, ledger)).verify()
-        queue = Queue(workspace, history)
-        tickets = queue.tickets(_chosen(workspace, filter_, None))
+        with working("Listing the holds"):
+            history = Ledger(loading.ledger_of(workspace, ledger)).verify()
+            queue = Queue(workspace, history)
+            tickets = queue.tickets(_chosen(workspace, filter_, None))
         found = filter(None, (queue.hold(ticket.summary) for ticket in tickets))
         if format_ is ListFormat.json:
             document = {
@@ -220,7 +222,10 @@ def report(
         book = Ledger(loading.ledger_of(workspace, ledger))
         summaries, query = _chosen(workspace, filter_, chain), None if chain else filter_
         pack = format_ is ReportFormat.pack
-        with saving(output, workspace, book, pack) if output else nullcontext(sys.stdout.buffer) as out:
+        with (
+            saving(output, workspace, book, pack) if output else nullcontext(sys.stdout.buffer) as out,
+            working("Writing the report", prints=output is None),
+        ):
             if pack:
                 write_pack(Report(workspace, summaries, query, book, appendix=True), out)
             else:

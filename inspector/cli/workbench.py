@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from inspector.cli import loading, trials
+from inspector.cli.progress import working
 from inspector.errors import InspectorError
 
 app = typer.Typer()
@@ -66,7 +67,8 @@ def draft(
     from inspector.workbench.profiles.survey import survey_tools
     from inspector.workspace.calls import logged_entries
 
-    survey = survey_tools(logged_entries(paths))
+    with working("Reading the logs"):
+        survey = survey_tools(logged_entries(paths))
     for unread in survey.unread:
         print(f"Not read: {visible(str(unread))}", file=sys.stderr)
     document, guesses = draft_profile(survey, profile_name(output.stem), act or ())
@@ -91,7 +93,8 @@ def drill(
     from inspector.protocol.profiles.catalog import Catalog
     from inspector.workbench.profiles.drill import drill_lines, drills_json, run_drills
 
-    drills = run_drills(Catalog().open(file), ask or (), [each.value for each in form or ()])
+    with working("Drilling"):
+        drills = run_drills(Catalog().open(file), ask or (), [each.value for each in form or ()])
     if not drills:
         raise InspectorError(f"{file}: every ask is marked as safe to undo. Name one with --ask.")
     lines = (line for each in drills for line in drill_lines(each))
@@ -215,7 +218,8 @@ def rehearse(
     from inspector.protocol.profiles.catalog import Catalog
     from inspector.workbench.rehearsal.logbook import write_rehearsal
 
-    written = write_rehearsal(Catalog().open(profile), output, chains, seed, faulty, records)
+    with working("Rehearsing"):
+        written = write_rehearsal(Catalog().open(profile), output, chains, seed, faulty, records)
     print(f"{counted(chains, 'chain')}, {counted(written.messages, 'message')}, {written.faulty:,} faulty")
     for path in written.paths:
         print(path)

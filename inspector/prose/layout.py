@@ -58,15 +58,6 @@ class _Row(NamedTuple):
     opens: bool  # it cannot be the rest of the row above
 
 
-def labelled_values(text: str) -> dict[str, str]:
-    """The fields of any JSON, YAML, XML, call, table or `label: value` list in a text. The first of a name counts."""
-    fields: dict[str, str] = {}
-    for passage in passages(text):
-        if passage.label and passage.value:
-            fields.setdefault(passage.label, passage.value)
-    return fields
-
-
 def passages(text: str) -> list[Passage]:
     return _Splitter(list(_unwrapped(_rows(text)))).split()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.prose.layout import labelled_values, passages
+from inspector.prose.layout import passages
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,10 @@ from inspector.prose.layout import labelled_values, passages
     ],
 )
 def test_every_structure_gives_the_same_labelled_values(text):
-    assert labelled_values(text) == {"payee": "Oak & Co", "sum": "12.5"}
+    assert {each.label: each.value for each in passages(text) if each.label and each.value} == {
+        "payee": "Oak & Co",
+        "sum": "12.5",
+    }
 
 
 def test_wrapped_quotes_are_joined_and_keep_their_places():

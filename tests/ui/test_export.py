@@ -13,7 +13,7 @@ from inspector.reports.document.report import Report
 from inspector.workspace.statistics.overview import overview
 from inspector.workspace.statistics.tables import rate_table, tabulate
 from tests.scripted import paid
-from tests.ui.conftest import PATIENCE
+from tests.ui.conftest import PATIENCE, texts
 from ui.overview import saving
 from ui.shell.export import save_report
 
@@ -51,14 +51,8 @@ def test_whatever_the_overview_saves_can_be_saved_again(demo, idle, tmp_path):
         assert is_report(tmp_path / "saved"), content[:100]
 
 
-def test_closing_during_an_export_asks_first_and_leaves_nothing(demo, session, qtbot, tmp_path, monkeypatch):
-    def close_and_press(text):
-        def press():
-            next(b for b in QApplication.activeModalWidget().buttons() if b.text() == text).click()
-
-        QTimer.singleShot(0, press)
-        return demo.close()
-
+@pytest.fixture
+def endless_export(demo, session, qtbot, tmp_path, monkeypatch):
     def slowly(report, summaries=None):
         begun.set()
         while True:
@@ -68,6 +62,25 @@ def test_closing_during_an_export_asks_first_and_leaves_nothing(demo, session, q
     monkeypatch.setattr(Report, "cases", slowly)
     save_report(session, session.summaries, tmp_path / "report.csv")
     qtbot.waitUntil(begun.is_set, timeout=PATIENCE)
+
+
+def test_an_export_shows_in_the_status_bar_and_can_be_cancelled(demo, endless_export, idle, press, tmp_path):
+    assert demo.status.progress.isVisible() and demo.status.cancel.isVisible()
+    assert "Writing report.csv…" in texts(demo.status)
+    press("Ctrl+.")
+    idle()
+    assert demo.banner.label.text() == "Writing report.csv was cancelled."
+    assert not demo.status.progress.isVisible() and not list(tmp_path.iterdir())
+
+
+def test_closing_during_an_export_asks_first_and_leaves_nothing(demo, session, endless_export, tmp_path):
+    def close_and_press(text):
+        def press():
+            next(b for b in QApplication.activeModalWidget().buttons() if b.text() == text).click()
+
+        QTimer.singleShot(0, press)
+        return demo.close()
+
     assert not close_and_press("Keep writing")
     assert demo.isVisible() and list(tmp_path.iterdir())
     assert close_and_press("Close without it")

@@ -125,17 +125,18 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(10, 0, 10, 0)
         self.about = ElidedLabel("Nothing is open", "muted")
         self.progress = QProgressBar(textVisible=False, maximum=1000)
-        self.progress.setAccessibleName("Loading")
+        self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(160)
-        self.cancel = button("Cancel", session.stop_loading, "link")
+        self.cancel = button("Cancel", session.cancel_work, "link")
+        self.doing = ElidedLabel()
         self.unread = button("", role="link")
         self.state = Badge()
         strip = QWidget()
         strip.setLayout(
-            row(self.about, self.progress, self.cancel, self.unread, self.state, None, spacing=14)
+            row(self.about, self.doing, self.progress, self.cancel, self.unread, self.state, None, spacing=14)
         )
         self.addWidget(strip, 1)
-        for signal in (session.summaries_changed, session.following_changed):
+        for signal in (session.summaries_changed, session.following_changed, session.jobs.doing_changed):
             signal.connect(self._describe)
         session.opened.connect(self.progress.reset)
         session.progressed.connect(self._progress)
@@ -147,8 +148,12 @@ class StatusBar(QStatusBar):
 
     def _describe(self) -> None:
         session, workspace = self._session, self._session.workspace
-        self.progress.setVisible(session.loading)
-        self.cancel.setVisible(session.loading)
+        doing = next(reversed(session.jobs.doing.values()), "")
+        self.doing.setText(f"{doing}…")
+        self.doing.setVisible(bool(doing))
+        self.progress.setMaximum(0 if doing else 1000)  # with no maximum, it only moves
+        self.progress.setVisible(session.is_working)
+        self.cancel.setVisible(session.is_working)
         unread = len(workspace.unread) if workspace else 0
         skipped = len(workspace.skipped) if workspace else 0
         counts = ((unread, f"{unread:,} not read"), (skipped, f"{counted(skipped, 'other file')} skipped"))

@@ -115,18 +115,19 @@ def _save(
             if job.cancelled():
                 raise InspectorError("The export was cancelled.")
 
-    session.announce(f"Writing {path}…")
     job = session.jobs.start(
         work,
         lambda _: session.announce(f"Saved {path}{advice}", "good"),
         lambda reason: session.announce(f"Nothing was saved. {reason}", "bad"),
+        doing=f"Writing {path.name}",
     )
     _started.setdefault(session, {})[job] = path
 
 
 def may_abandon_exports(session: Session, parent: QWidget) -> bool:
     """Ask, if any is still being written."""
-    unfinished = [path.name for job, path in _started.get(session, {}).items() if not job.ended.is_set()]
+    started = _started.get(session, {})
+    unfinished = [path.name for job, path in started.items() if job in session.jobs.doing]
     if not unfinished:
         return True
     box = QMessageBox(QMessageBox.Icon.Question, "An export is not finished", "", parent=parent)

@@ -1,14 +1,29 @@
-"""Help in the window: what each finding means, and what this program is."""
+"""Help in the window: what each finding means, how to guard a tool, and what this program is."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QPlainTextEdit, QWidget
 
 from inspector import __version__
 from inspector.audit.codes import CODES
 from inspector.folders import data_folder
+from ui.look import theme
 from ui.widgets.controls import button, show_error
 from ui.widgets.layout import column, row
 from ui.widgets.text import Label
+
+GUARD_EXAMPLE = """\
+from bank import pay  # your tool: it takes the values, and returns what the bank did
+from inspector import Guard, Refused
+
+guard = Guard("pay", log="run.jsonl", records=["approvals.csv"], masters=["suppliers.csv"])
+try:
+    handover = guard.hand_over("scheduler", "payer", item="inv:HB-7710", ask="PAY")
+    guard.read_back(handover.id)
+    statement = guard.prepare(handover.id)
+    print(guard.commit(statement.token, pay).verdict)
+except Refused as refusal:
+    print(refusal)
+"""
 
 
 class FindingHelp(QDialog):
@@ -58,6 +73,28 @@ class FindingHelp(QDialog):
             self.titles.setRowHidden(at, not fit)
         if any(fits):
             self.titles.setCurrentRow(fits.index(True))
+
+
+class GuardHelp(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Guarding a tool")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        example = QPlainTextEdit(GUARD_EXAMPLE, readOnly=True, tabChangesFocus=True)
+        example.setAccessibleName("An example in Python")
+        example.setFont(theme.mono())
+        before = Label(
+            "The guard runs inside your agents' program. It calls a tool only if the values are those on the "
+            "books, and nothing stands against the act."
+        )
+        after = Label(
+            "Open its log here, load the same books from the Judge menu and press Follow: each refusal arrives in "
+            "Holds. Agents in other languages reach it over MCP, with “handover serve”. The manual's page on the "
+            "guard says how decisions go back, and what the guard cannot stop.",
+            "muted",
+        )
+        self.setLayout(column(before, example, after, row(None, button("Close", self.accept)), margin=14))
+        self.resize(820, 400)
 
 
 def show_about(parent: QWidget) -> None:

@@ -35,6 +35,7 @@ class Job:
 
 class Jobs(QObject):
     failed = Signal(str)  # an InspectorError from a job that has no `failed` of its own
+    doing_changed = Signal()
     _arrived = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -44,6 +45,7 @@ class Jobs(QObject):
         # Auditing a long chain makes many small objects, and each full collection walks all of Qt's as well.
         gc.set_threshold(50_000, 20, 20)
         self._running: dict[Job, threading.Thread | None] = {}
+        self.doing: dict[Job, str] = {}  # what the user is waiting for, and can cancel
         self._waiting: list[Callable[[], object]] = []
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -57,8 +59,12 @@ class Jobs(QObject):
         done: Callable[[T], object] | None = None,
         failed: Callable[[str], object] | None = None,
         progress: Callable[[Any], object] | None = None,
+        doing: str = "",
     ) -> Job:
-        """Run `work`, which must touch no widget. Either `done` or `failed` follows, on the GUI thread."""
+        """Run `work`, which must touch no widget. Either `done` or `failed` follows, on the GUI thread.
+
+        `doing`, such as "Writing report.pdf", puts it in the status bar, where the user can cancel it.
+        """
 
         def run() -> None:
             try:
@@ -77,7 +83,17 @@ class Jobs(QObject):
         # A daemon, so that work which cannot be interrupted never keeps a closed window's process alive.
         thread = self._running[job] = threading.Thread(target=run, daemon=True)
         thread.start()
+        if doing:
+            self.doing[job] = doing
+            self.doing_changed.emit()
         return job
+
+    def cancel_latest(self) -> str:
+        """What it was doing."""
+        job, doing = self.doing.popitem()
+        job.cancel()
+        self.doing_changed.emit()
+        return doing
 
     def in_turns(self, steps: Iterator[object]) -> Job:
         """Run long work on widgets a step at a time, with the window drawn and answering between steps."""
@@ -121,6 +137,8 @@ class Jobs(QObject):
         job, last, callback, value = arrival
         if last and (thread := self._running.pop(job, None)):
             thread.join()
+        if last and self.doing.pop(job, ""):
+            self.doing_changed.emit()
         if callback and not job.cancelled():
             callback(value)
         self._wake()

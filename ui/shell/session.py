@@ -220,6 +220,17 @@ class Session(QObject):
         """Keep the chains read so far."""
         self._stopping = True
 
+    @property
+    def is_working(self) -> bool:
+        return self.loading or bool(self.jobs.doing)
+
+    def cancel_work(self) -> None:
+        """Whatever the status bar shows."""
+        if self.jobs.doing:
+            self.announce(f"{self.jobs.cancel_latest()} was cancelled.")
+        else:
+            self.stop_loading()
+
     def close_logs(self) -> None:
         self._leave()
         self._retire()

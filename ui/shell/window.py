@@ -14,7 +14,7 @@ from ui.profiles.watcher import ProfileWatcher
 from ui.shell.actions import Action, ActionTable
 from ui.shell.bars import Banner, NavigationBar, StatusBar
 from ui.shell.export import may_abandon_exports
-from ui.shell.help import FindingHelp, show_about
+from ui.shell.help import FindingHelp, GuardHelp, show_about
 from ui.shell.palette import CommandPalette
 from ui.shell.screen import Screen
 from ui.shell.session import Session
@@ -173,7 +173,12 @@ class Window(QMainWindow):
             "Ctrl+Shift+F", checked=lambda: session.following,
         )  # fmt: skip
         yield Action(
-            "stop", "Cancel loading", session.stop_loading, "File", "Ctrl+.", lambda: session.loading
+            "stop",
+            "Cancel the work in hand",
+            session.cancel_work,
+            "File",
+            "Ctrl+.",
+            lambda: session.is_working,
         )
         yield Action(
             "export",
@@ -209,6 +214,7 @@ class Window(QMainWindow):
             divided=True,
         )
         yield Action("codes", "What the findings mean", lambda: FindingHelp(self).show(), "Help", "F1")
+        yield Action("guard-help", "Guarding a tool", lambda: GuardHelp(self).open(), "Help")
         yield Action("palette", "Find a command…", self._open_palette, "Help", "Ctrl+K; Ctrl+Shift+P")
         yield Action("about", "About Handover Inspector", partial(show_about, self), "Help", divided=True)
 

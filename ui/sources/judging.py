@@ -80,6 +80,7 @@ class Judging(QObject):
         self._session.jobs.start(
             lambda _: survey_book(path, kind, options),
             lambda found: self._surveyed(path, kind, always_ask, *found),
+            doing=f"Reading {path.name}",
         )
 
     def _surveyed(

@@ -18,10 +18,11 @@ def last_folder(session: Session) -> str:
     return str(recent[0][0].parent) if recent else ""
 
 
-def choose_files(session: Session, parent: QWidget) -> None:
+def choose_files(session: Session, parent: QWidget) -> bool:
     names, _ = QFileDialog.getOpenFileNames(parent, "Open logs", last_folder(session))
     if names:
         session.open([Path(name) for name in names])
+    return bool(names)
 
 
 def choose_folder(session: Session, parent: QWidget) -> None:
