@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 SAMPLES = Path(__file__).resolve().parents[1] / "resources" / "samples"
 BOOKS = ("--record", SAMPLES / "books" / "approvals.csv", "--master", SAMPLES / "books" / "master.csv")
-SCREENS = ("chains", "holds", "overview", "compose", "profiles")
+SCREENS = ("chains", "holds", "reconcile", "overview", "compose", "profiles")
 COPIES = 80  # of the sample log, which makes about 5 MB
 PATIENCE = 300  # seconds for any one command
 _KEPT = ("SYSTEMROOT", "TEMP", "TMP", "TIKTOKEN_CACHE_DIR", "DISPLAY", "XAUTHORITY")
@@ -81,6 +81,16 @@ def the_demo_draws_every_screen(trial: Trial) -> None:
     expect(len(pictures) == len(SCREENS), "two screens look the same.")
 
 
+def the_demo_is_reconciled(trial: Trial) -> None:
+    said = trial.run("handover", "reconcile", SAMPLES / "november.engagement.json", status=1)
+    expect("7,380.00" in said, "the reconciliation lacks the wrong payment.")
+
+
+def a_trace_is_read(trial: Trial) -> None:
+    said = trial.run("handover", "audit", SAMPLES / "agents-sdk-trace.jsonl", *BOOKS, status=1)
+    expect("1,380.00" in said and "1,830.00" in said, "the trace's wrong amount was not found.")
+
+
 def two_workers_agree_with_one(trial: Trial) -> None:
     rows = [json.loads(row) for row in (SAMPLES / "november-payments.jsonl").read_bytes().splitlines()]
     log = trial.folder / "large.jsonl"
@@ -129,6 +139,8 @@ def main(commands: Path) -> None:
         trial = Trial(commands.resolve(), Path(folder))
         for step in (
             the_demo_draws_every_screen,
+            the_demo_is_reconciled,
+            a_trace_is_read,
             two_workers_agree_with_one,
             a_decision_is_signed_and_verified,
             reports_and_statistics_are_written,
