@@ -125,6 +125,8 @@ def _now_faulted(hold: Hold, entry: Signed[Decision]) -> list[str]:
     if not decision.line:
         return changes
     changes += [visible(f"It is under way in chain {chain} too.") for chain in hold.under_way_in]
+    signed = read_time(entry.body.time) or 0
+    changes += [aside.sentence for aside in hold.elsewhere.asides if (aside.time or 0) > signed]
     rivals = [
         d for d in hold.earlier.rivals if d.number < entry.number or not hold.history.is_complete(entry)
     ]

@@ -10,6 +10,7 @@ from inspector.audit.model import Chain, Message
 from inspector.signoff.binding.register import Holding, Register
 from inspector.signoff.holds.hold import Hold
 from inspector.signoff.holds.tickets import Ticket, ticket_of
+from inspector.signoff.holds.weighing.asides import Asides
 from inspector.signoff.holds.weighing.elsewhere import NOTHING_ELSEWHERE, look_elsewhere
 from inspector.signoff.ledger.history import History
 from inspector.values.sameness import item_key
@@ -39,6 +40,7 @@ class Queue:
         self.history = history
         self.summaries = workspace.summaries
         self.register = Register(history, holding_in(workspace))
+        self._asides = Asides(workspace, self.summaries)
 
     def tickets(
         self, summaries: Iterable[Summary] | None = None, cancelled: Callable[[], bool] = lambda: False
@@ -67,6 +69,8 @@ class Queue:
             return None
         others = self._beside(summary)
         elsewhere = look_elsewhere(chain, others) if chain.is_act else NOTHING_ELSEWHERE
+        if chain.is_act and not (chain.ran or chain.acts):
+            elsewhere = elsewhere._replace(asides=self._asides.about(chain, summary.item or "", others))
         strays = partial(self._strays, summary, others)
         hold = Hold(chain, self.workspace.setting.books, self.history, decisions, elsewhere, strays)
         return hold if decisions or not hold.earlier.is_as_instructed else None

@@ -21,7 +21,7 @@ HEADINGS: dict[Level, str] = {
 }
 GRAVITY = list(HEADINGS)
 _LOOKS = {"match": ("good", "check"), "unknown": ("warn", "question"), "differ": ("bad", "differs")}
-_BRIEFS = {"wrong-item": "Another item", "double-act": "Ran twice"}
+_BRIEFS = {"wrong-item": "Another item", "double-act": "Done twice"}
 _TOLD_ELSEWHERE = ("lost-warning", "unverified", "double-act", "orphaned", "unanswered")
 
 
@@ -60,6 +60,20 @@ def assess(
     values = _of_values(chain, hop)
     if chain.ran or chain.acts:
         return values
+    found = _of_standing(chain, values, books, elsewhere, ran_by)
+    if not elsewhere.asides:
+        return found
+    said = [aside.sentence for aside in elsewhere.asides]
+    if found.level == "match" and not elsewhere.asked_in:
+        said += [found.sentence] * found.is_doubted
+        sentence = "The values match, but a message in plain words may bear on it."
+        found = _named(found, "Read a message first", sentence, "unknown")
+    return replace(found, details=(*found.details, *said))
+
+
+def _of_standing(
+    chain: Chain, values: Assessment, books: BooksView, elsewhere: Elsewhere, ran_by: int | None
+) -> Assessment:
     if may_have_run(chain):
         return _named(
             values,
@@ -164,7 +178,7 @@ def _of_values(chain: Chain, hop: Hop | None) -> Assessment:
         brief, sentence = HEADINGS["match"], "Every value matches the approval."
     matching = Assessment("match", brief, visible(sentence), (), against)
     if chain.harm or cautions(chain):
-        brief = "Matches, but unauthorised" if chain.harm == "unauthorised" else "Matches, but at fault"
+        brief = "No authority" if chain.harm == "unauthorised" else "Matches, but at fault"
         return replace(matching, brief=brief, name=brief, alert=shade_of(chain), is_doubted=not chain.ran)
     if to_read := tuple(in_reviewers_words(chain, finding) for finding in doubts(chain)):
         brief = "Matches, but needs reading"

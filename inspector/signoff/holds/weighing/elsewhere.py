@@ -10,6 +10,7 @@ from inspector.audit.history.items import ItemAccount
 from inspector.audit.history.parties import Parties
 from inspector.audit.history.repeats import renumbered
 from inspector.audit.model import Chain
+from inspector.signoff.holds.weighing.asides import Aside
 from inspector.values.sameness import near_ids
 from inspector.workspace.listing import Listing
 
@@ -19,6 +20,13 @@ class Elsewhere(NamedTuple):
     asked_in: tuple[str, ...] = ()  # those in which it has been handed over too, and still waits
     under_way_in: tuple[str, ...] = ()  # those of them that nothing has stopped
     objections: tuple[str, ...] = ()  # what else the audit would say against it
+    asides: tuple[Aside, ...] = ()
+
+    @property
+    def chains(self) -> list[str]:
+        """Each that a reviewer is told of."""
+        named = self.ran_in, *self.asked_in, *(aside.chain for aside in self.asides)
+        return list(dict.fromkeys(filter(None, named)))
 
 
 NOTHING_ELSEWHERE = Elsewhere()
