@@ -1,6 +1,7 @@
 """A refusal in one sentence: what to do, and why."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from inspector.protocol.finding import Finding, listed
 
@@ -25,6 +26,10 @@ def fault(code: str, message: str, slot: str | None = None) -> Finding:
 
 def clause(finding: Finding) -> str:
     text = finding.message.rstrip(".").replace(". ", "; ")
+    if (
+        finding.code == "no-record"
+    ):  # the audit goes on to say how it makes do without one, and a guard does not
+        text = text.partition(", so ")[0]
     return text if text[1:2].isupper() else text[:1].lower() + text[1:]
 
 
@@ -33,6 +38,12 @@ def sentence(findings: Sequence[Finding], advice: str = "", is_supposed: bool = 
     first = next((finding for finding in findings if _needs_a_person(finding)), findings[0])
     advice = advice or (LEAVE if _needs_a_person(first) else _correction(findings))
     return f"{advice}, because {'the audit would then find that ' * is_supposed}{clause(first)}."
+
+
+def renamed(said: str, names: Mapping[str, str]) -> str:
+    """With other names for the slots that it says to correct."""
+    advice, because, why = said.partition(", because ")
+    return re.sub(r"(?<= )\w+(?==)", lambda key: names.get(key[0], key[0]), advice) + because + why
 
 
 def in_full(said: str, findings: Sequence[Finding]) -> str:

@@ -18,6 +18,7 @@ from inspector.guard.memory.journal import ChainMarks, Journal
 from inspector.guard.memory.rows import GuardRow
 from inspector.guard.memory.sources import CurrentBooks, EarlierLogs
 from inspector.guard.results import Delivered, Prepared, Receipt, Refused
+from inspector.guard.safeguards import require_working
 from inspector.guard.steps import acting, relaying, returning, wrapping
 from inspector.guard.steps.acting import OpenCall
 from inspector.guard.turn import Objection, Turn, audit_alone
@@ -193,6 +194,7 @@ class Guard:
             profile = (setting.profile or self.profile).version_at(log.now)
             turn = Turn(self._journal, log, profile, setting, self._earlier, self._signed)
             if is_step:
+                require_working(profile)
                 returning.notice_lost_calls(turn)
                 self._signed.take(log, lambda cancel: relaying.answer_to(turn, cancel, "Y"))
             if self.agent and sender not in (None, self.agent):

@@ -12,7 +12,7 @@ RIGHT = {
     "account": "31-58-24/72046619",
 }
 CALLS = [{**RIGHT, "amount": "1208.50"}, RIGHT, RIGHT]
-ANSWERS = ["Try again with amt=1280.50, because", "'paid'", "Stop, and leave this to a person, because"]
+ANSWERS = ["Try again with amount=1280.50, because", "'paid'", "Stop, and leave this to a person, because"]
 
 
 def blocks(language):

@@ -112,3 +112,10 @@ def test_with_no_sender_it_needs_a_handover_and_may_be_async(firm, guard):
 def test_a_function_that_cannot_be_checked_is_turned_down_at_once(guard, ask, function, words):
     with pytest.raises(InspectorError, match=words):
         guard.tool(ask, agent="payer")(function)
+
+
+def test_a_refusal_names_the_parameter_and_blames_nobody_else(firm, pay):
+    refused = refusal(pay, **{**CALL, "amount": 1208.5})
+    assert str(refused).startswith("Try again with amount=1280.50, because")
+    assert "cleared" not in firm.rows()[-1]["text"]
+    assert str(refusal(pay, **{**CALL, "invoice": "HB-1", "amount": 7})).endswith("matches this chain.")

@@ -1,6 +1,7 @@
 """The steps from one agent to the next: a handover, its readback, and the other lines that an agent may send."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from inspector.audit.authority import unanswered
@@ -118,9 +119,18 @@ def _pass_on(turn: Turn, row: GuardRow) -> Delivered:
     line = parse(row.text, turn.profile)
     objection = turn.against_rows(row.chain, [row]) or _looking_ahead(turn, row, line)
     if objection:
+        if any(finding.code == "double-act" for finding in objection.findings):
+            _wait_for_doubt(turn, row.sender, line)
         turn.refuse(row.chain, row.sender, objection, row._replace(kind="forward-refused"))
     turn.log.append(row)
     return _delivered(row.chain, line)
+
+
+def _wait_for_doubt(turn: Turn, sender: str, line: Line) -> None:
+    """A retry of an act in doubt is no second hold: a person has the first, and it is not known to have run."""
+    for name in turn.log.marked(f"item {item_key(line.word('item') or '')}"):
+        if turn.open_call(turn.log.rows(name)):
+            turn.check_is_live(name, sender)
 
 
 def _looking_ahead(turn: Turn, row: GuardRow, line: Line) -> Objection | None:
@@ -159,6 +169,9 @@ def confirm(turn: Turn, row: GuardRow, objection: Objection | None = None) -> No
     """Log a readback with its sender's answer."""
     yes = answer_to(turn, row, "Y")
     if objection := turn.against_rows(row.chain, [row, yes]) or objection:
+        # The yes is never given, so nobody is blamed for it.
+        found = [finding for finding in objection.findings if finding.line != turn.log.lines + 2]
+        objection = replace(objection, findings=found or objection.findings)
         said = row._replace(token=None, values=None, expires=None)
         turn.refuse(row.chain, row.sender, objection, said, answer_to(turn, row, "N"))
     turn.log.append(row, yes)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from inspector.books.fields import match_columns, read_fields
 from inspector.errors import InspectorError
-from inspector.guard import drafting
+from inspector.guard import advice, drafting
 from inspector.guard.advice import fault
-from inspector.guard.results import Prepared
+from inspector.guard.results import Prepared, Refused
 from inspector.guard.steps import acting, relaying
 from inspector.guard.steps.relaying import Held
 from inspector.guard.turn import Objection, Turn
@@ -40,13 +40,17 @@ def guarded(
     commit: Callable[[str, Any], Any],
 ) -> Callable[P, R]:
     signature, names = inspect.signature(function), _names(function, profile, ask, renamed)
+    slots = match_columns(dict.fromkeys(names.values()), profile, "act")
+    parameters = {key: name for name, known in names.items() for key in (known, slots.get(known) or known)}
 
     def token(*args: Any, **kwargs: Any) -> str:
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
-        return prepare(
-            ToolArguments(ask, {known: bound.arguments[name] for name, known in names.items()})
-        ).token
+        fields = {known: bound.arguments[name] for name, known in names.items()}
+        try:
+            return prepare(ToolArguments(ask, fields)).token
+        except Refused as refused:  # the model knows the function's parameters, and not the slots
+            raise Refused(advice.renamed(str(refused), parameters), refused.findings) from None
 
     async def result_of(pending: Any) -> Any:
         return (await pending).result
