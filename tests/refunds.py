@@ -30,8 +30,12 @@ def full_refund():
         "facts": ["reason"],
         "master": {"iban": "iban"},
         "route": ["support", "fraud", "payer"],
-        "limits": [{"slot": "amt", "most": "2500.00", "when": {"cur": "EUR"}}],
+        "limits": [
+            {"slot": "amt", "most": "2500.00", "when": {"cur": "EUR"}},
+            {"slot": "amt", "most": "90000.00"},
+        ],
     }
+    notes["slots"]["name"]["is_name"] = True
     wrong = [{"code": "record", "slot": "iban"}, {"code": "wrong-act", "slot": "iban"}]
     notes |= {
         "tools": {"refund": {"ask": "REFUND", "arguments": {"account": "iban"}}, "repay": "REFUND"},

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from inspector import Guard
 from inspector.errors import InspectorError
 from inspector.folders import profile_folder
 from inspector.protocol.profiles.catalog import build_profile
@@ -200,3 +201,38 @@ def test_a_save_drops_no_pin_unasked_and_says_what_is_wrong(written):
     assert "“Clean” is gone" in profile("save", written(), "--drop-pins")[1]
     assert "--from has no effect" in profile("save", written(), "--from", "2026-06-01")[1]
     assert "unknown code of chemical" in profile("save", written({WHEN: {"chemical": "CLOR"}}))[1]
+
+
+NEVER_FIRING = [
+    {f"{DOSE}.limits.0.slot": "qyt"},
+    {f"{DOSE}.limits.0.slot": "tank"},
+    {f"{DOSE}.limits.0": {"slot": "qty"}},
+    {WHEN: {"chemical": "chlor"}},
+    {WHEN: {"chemicl": "CHLOR"}},
+    {"inspector.slots.permit.stops": ["lapsed"]},
+    {"inspector.slots.tank.waits": ["TK 252"]},
+    {"inspector.slots.tank.positive": True},
+    {f"{DOSE}.master": {"tank": "tank"}},
+]
+
+
+@pytest.mark.parametrize("edits", NEVER_FIRING)
+def test_a_safeguard_that_can_never_fire_is_an_error_and_stops_a_guard(written, tmp_path, edits):
+    guard = Guard(written(), log=tmp_path / "run.jsonl")
+    assert check_profile(json.dumps(dosing(edits))).errors
+    for start in (lambda path: guard.inbox("plc"), lambda path: Guard(path, log=tmp_path / "new.jsonl")):
+        with pytest.raises(InspectorError, match="cannot guard a tool"):
+            start(written(edits))
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ({"inspector.slots.tank.stops": ["drained"]}, "misses any other spelling of 'drained'"),
+        ({WHEN: {"tank": "TK-252"}}, "misses any other spelling of 'TK-252'"),
+        ({WHEN: {"uom": "KG"}, "inspector.slots.qty.unit": "uom"}, "no upper limit on qty in"),
+    ],
+)
+def test_a_safeguard_with_a_way_round_it_draws_a_warning(edits, words):
+    (lint,) = check_profile(json.dumps(dosing(edits))).lints
+    assert (lint.severity, words in lint.reason) == ("warning", True)

@@ -39,7 +39,7 @@ def test_a_change_that_breaks_no_line_is_counted_as_the_audit_would_count_it(pay
     with load(log) as workspace:
         trial = try_profile(build_profile(document), workspace)
     assert trial.faulty == (6, 30)
-    assert trial.headline.startswith("Faulty chains would go from 6 to 30.")
+    assert trial.headline.endswith("Faulty chains would go from 6 to 30.")
 
 
 def test_what_agents_invent_can_be_adopted(pay):

@@ -69,6 +69,13 @@ class DraftBar(QWidget):
         self._list(self._drafts[-1])
         self._show(len(self._drafts) - 1)
 
+    def write_in(self, profile: str) -> None:
+        """Go on with a draft that is in that profile, or else start one."""
+        if self.draft.profile != profile and (self.draft.text or self.draft.chain):
+            self.add()
+        self.draft.profile = profile
+        self._show(self.names.currentIndex())
+
     def drop(self) -> None:
         at = self.names.currentIndex()
         self.closed.append(self._drafts.pop(at))

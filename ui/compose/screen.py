@@ -18,6 +18,7 @@ from inspector.workbench.compose.exchange import Checked, Exchange, Knowledge, s
 from inspector.workbench.compose.fixes import fixes
 from inspector.workbench.compose.replies import KINDS, Replies, handover_of, wants
 from inspector.workbench.profiles.release.costs import example_line
+from inspector.workspace.summary import Summary
 from ui.compose.bar import DraftBar
 from ui.compose.editor import LineEditor
 from ui.compose.form import LineForm, TwinView
@@ -69,6 +70,8 @@ class ComposeScreen(Screen):
         self.builders = {kind: button(kind, partial(self.build, kind)) for kind in KINDS}
         self._example = button("Start from an example", self._add_example, "primary")
         self.pin_button = button("Pin…", self.pin)
+        self.profile_link = button("Edit the profile", self._show_profile, "link")
+        self.origin, self.chain_link = Label(role="muted"), button("Show the chain", self._show_chain, "link")
         self.unsaved, self.unsaved_switch = Label(), button("", self._switch_unsaved, "link")
         self._unsaved_note = Card(note := row(self.unsaved, self.unsaved_switch), tone="warn", margin=6)
         note.setStretch(0, 1)
@@ -85,6 +88,8 @@ class ComposeScreen(Screen):
         self.bar.switched.connect(self._show_draft)
         self.bar.profile_changed.connect(self._judge_afresh)
         session.compose_requested.connect(self._receive)
+        ProfileWatcher.of(session).compose_requested.connect(self.bar.write_in)
+        session.summaries_changed.connect(self._say_origin)
         session.theme_changed.connect(self._retheme)
         self._show_draft()
 
@@ -126,6 +131,23 @@ class ComposeScreen(Screen):
                 "pin-line", "Pin only this line…", partial(self.pin, False), "Compose", "", self._has_lines
             ),
             *builders,
+            Action(
+                "compose-to-profile",
+                "Edit this line's profile",
+                self._show_profile,
+                "Compose",
+                "",
+                lambda: bool(self._profile_name()),
+                divided=True,
+            ),
+            Action(
+                "compose-to-chain",
+                "Show the chain that this came from",
+                self._show_chain,
+                "Compose",
+                "",
+                lambda: self._source() is not None,
+            ),
         ]
 
     def activate(self) -> None:
@@ -176,6 +198,31 @@ class ComposeScreen(Screen):
 
         PinDialog(self, profile, self.bar.draft, lines, pinned).open()
 
+    def _profile_name(self) -> str:
+        current = self._current()
+        own = current.line.profile.name if current and not current.line.profile.is_core else ""
+        return self.bar.draft.profile or own
+
+    def _show_profile(self) -> None:
+        self.session.show_profile(self._profile_name())
+
+    def _source(self) -> Summary | None:
+        draft = self.bar.draft
+        found = self.session.summaries.with_id(draft.chain) if draft.chain else None
+        return found if found and found.source == draft.log else None
+
+    def _show_chain(self) -> None:
+        if source := self._source():
+            self.session.show_chain(source)
+
+    def _say_origin(self) -> None:
+        """A copy can pass where its chain did not, as a second payment of one bill does."""
+        source = self._source()
+        found = f" The audit says: {source.standing}." if source else ""
+        self.origin.setText(f"A copy, checked without the master or the other chains.{found}")
+        self.origin.setVisible(bool(self.bar.draft.chain))
+        self.chain_link.setVisible(source is not None)
+
     def _has_lines(self) -> bool:
         return bool(self.lines)
 
@@ -209,9 +256,11 @@ class ComposeScreen(Screen):
         text = splitter("text", (self.editor, 310), (Card(scrolling(about)), 220), stretch=0, vertical=True)
         text.setProperty("role", "gap")
         text.setHandleWidth(10)
-        heading = row(self.headline, self.standing, None, self._example, self.pin_button)
-        middle = Pane(heading, text, self._unsaved_note, role="canvas")
-        middle.body.setStretch(1, 1)
+        heading = row(self.headline, self.standing, None, self.profile_link, self._example, self.pin_button)
+        origin = row(self.origin, self.chain_link)
+        origin.setStretch(0, 1)
+        middle = Pane(heading, origin, text, self._unsaved_note, role="canvas")
+        middle.body.setStretch(2, 1)
         checks = scrolling(
             Pane(self._which, self.verdicts, None, Section("The sender holds"), self.knowledge)
         )
@@ -229,6 +278,7 @@ class ComposeScreen(Screen):
         self.editor.blockSignals(True)
         self.editor.show_text(self.bar.draft, self.bar.draft.text)
         self.editor.blockSignals(False)
+        self._say_origin()
         self._judge_afresh()
 
     def _receive(self, chain: Chain, message: Message) -> None:
@@ -296,6 +346,7 @@ class ComposeScreen(Screen):
         self.views.setEnabled(not is_comment)
         for each in self.builders.values():
             each.setEnabled(self._has_handover())
+        self.profile_link.setVisible(bool(self._profile_name()))
         self._which.setText(f"Checks on line {self._row + 1}")
         self.verdicts.show_verdicts(checked.verdicts if checked else [])
         ranked = (

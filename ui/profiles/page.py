@@ -9,7 +9,7 @@ from inspector.protocol.profiles.lineage import Document
 from inspector.protocol.profiles.profile import Profile
 from ui.shell.jobs import Job
 from ui.shell.session import Session
-from ui.widgets.controls import EmptyState
+from ui.widgets.controls import EmptyState, button
 
 T = TypeVar("T")
 Change = Callable[[Callable[[Document], object]], bool]  # applies an edit, and says whether it was taken
@@ -20,12 +20,15 @@ class Page(QWidget):
         super().__init__()
         self.session = session
         self.profile: Profile | None = None
-        self.empty = EmptyState(role="pane")
+        self._next: Callable[[], object] = bool
+        self.next_button = button("", lambda: self._next())
+        self.empty = EmptyState("", "", self.next_button, role="pane")
         self._body = QWidget()
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self._body)
         self._stack.addWidget(self.empty)
         self._job: Job | None = None
+        session.jobs.doing_changed.connect(self._notice_cancel)
 
     def show_profile(self, profile: Profile | None) -> None:
         self.profile = profile
@@ -42,17 +45,29 @@ class Page(QWidget):
     def set_body(self, layout: QLayout) -> None:
         self._body.setLayout(layout)
 
-    def show_empty(self, title: str, advice: str) -> None:
+    def show_empty(self, title: str, advice: str, offer: str = "", run: Callable[[], object] = bool) -> None:
         self.empty.set(title, advice)
+        self._next = run
+        self.next_button.setText(offer)
+        self.next_button.setVisible(bool(offer))
         self._stack.setCurrentWidget(self.empty)
 
-    def start(self, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
+    def start(self, work: Callable[[Job], T], done: Callable[[T], object], doing: str = "") -> None:
         """It takes the place of any earlier work, whose result would be stale."""
         self.stop()
         self._job = self.session.jobs.start(
-            work, done, lambda why: self.show_empty("This cannot be done yet", why)
+            work, done, lambda why: self.show_empty("This cannot be done yet", why), doing=doing
         )
 
     def stop(self) -> None:
-        if self._job:
-            self._job.cancel()
+        job, self._job = self._job, None
+        if job:
+            job.cancel()
+
+    def _notice_cancel(self) -> None:
+        """The user cancels from the status bar."""
+        if self._job and self._job.cancelled():
+            self._job = None
+            self.show_empty(
+                "Cancelled", "Nothing was changed.", "Run it again", lambda: self.show_profile(self.profile)
+            )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -30,6 +30,7 @@ from inspector.workbench.profiles.store import ProfileDraft
 from ui.look import theme
 from ui.look.glyphs import icon
 from ui.profiles.page import Page
+from ui.profiles.sentences import SentenceList
 from ui.shell.session import Session
 from ui.widgets.controls import button
 from ui.widgets.layout import column, row
@@ -42,13 +43,9 @@ def _opened(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-class ChangeList(QListWidget):
+class ChangeList(SentenceList):
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Changes of meaning")
-        self.setWordWrap(True)
-        self.setIconSize(QSize(13, 13))
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__("Changes of meaning")
 
     def show_changes(self, found: list[MeaningChange]) -> None:
         self.clear()
@@ -186,8 +183,11 @@ class HandOverPage(Page):
     def export_to(self, folder: Path) -> None:
         if profile := self.profile:
             self.session.jobs.start(
-                lambda _: export_profile(profile, folder),
-                lambda standing: self.session.announce(f"Exported to {folder}: {standing}"),
+                lambda job: export_profile(profile, folder, job.cancelled),
+                lambda standing: self.session.announce(
+                    f"Exported to {folder}: {standing}", "good" if standing.is_proven else "warn"
+                ),
+                doing=f"Exporting {profile.name}",
             )
 
     def _show_brief(self) -> None:

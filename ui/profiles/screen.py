@@ -76,6 +76,8 @@ class ProfilesScreen(Screen):
         self._json_page = Pane(self.json)
         self._undo, self._redo = button("Undo", self.undo), button("Redo", self.redo)
         self._save = button("Save", self.save, "primary")
+        self.chains_link = button("", self._show_chains, "link")
+        self.compose_link = button("Compose in it", self._compose, "link")
         self._pause = QTimer(self, interval=_PAUSE_MS, singleShot=True)
         self._lay_out()
         session.jobs.in_turns(self._fill())
@@ -88,6 +90,9 @@ class ProfilesScreen(Screen):
         self.json.redo_wanted.connect(self.redo)
         self.lints.chosen.connect(self._go_to)
         self._watcher.changed.connect(self._follow_disk)
+        self.drill.slot_chosen.connect(self._show_slot)
+        session.profile_requested.connect(self._show_named)
+        session.summaries_changed.connect(self._count_chains)
         session.theme_changed.connect(self.json.colours.retheme)
 
     def commands(self) -> list[Action]:
@@ -130,11 +135,44 @@ class ProfilesScreen(Screen):
             Action(
                 "hand-over", "Hand over to an engineer", lambda: self.pages.open_page(self.hand_over), menu
             ),
+            Action("profile-to-compose", "Compose in this profile", self._compose, menu, divided=True),
+            Action(
+                "profile-to-chains",
+                "Show the chains that it judges",
+                self._show_chains,
+                menu,
+                "",
+                lambda: bool(self._judged()),
+            ),
         ]
 
     def activate(self) -> None:
         if self._listed:
             self._follow_disk()
+
+    def _show_named(self, name: str) -> None:
+        def choose() -> None:
+            self.commit()
+            self.draft = self.shelf.draft_of(self._watcher.catalog(), name)
+
+        self._attempt(choose)
+
+    def _compose(self) -> None:
+        self.commit()
+        self.session.screen_requested.emit("compose")
+        self._watcher.compose_requested.emit(self.draft.name)
+
+    def _judged(self) -> int:
+        rows = self.session.summaries.rows("SELECT count(*) FROM chosen WHERE profile = ?", self.draft.name)
+        return int(rows[0][0]) if rows else 0
+
+    def _count_chains(self) -> None:
+        judged = self._judged() if self.isVisible() else 0
+        self.chains_link.setText(f"Show its {counted(judged, 'chain')}")
+        self.chains_link.setVisible(bool(judged))
+
+    def _show_chains(self) -> None:
+        self.session.show_matching(f"profile:{self.draft.name}")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.commit()
@@ -191,6 +229,9 @@ class ProfilesScreen(Screen):
 
     def start_from_logs(self) -> None:
         paths = self.session.workspace.paths if self.session.workspace else []
+        if not paths:
+            self.session.announce("Open some traces first. A profile is drafted from their calls to tools.")
+            return
 
         def ask(survey: ToolSurvey) -> None:
             def make(answers: dict[str, str]) -> None:
@@ -198,15 +239,21 @@ class ProfilesScreen(Screen):
                 self.commit()
                 self.draft = self.shelf.create(answers["name"])
                 self.change(lambda document: document.update(drafted.document))
-                advice = "Save it to judge the logs with it. Check these guesses, which Rules lists:"
-                self.session.announce(" ".join([advice, *drafted.guesses[:8]]), "warn")
+                self.pages.open_page(self.forms["About"])
+                self.session.announce(
+                    "Check the guesses, open Drill, and save the profile to judge the logs with it."
+                )
 
             prompts = {"name": "The profile's name", "acts": "The tools that change something"}
             question = Question(self, "Draft", prompts, make)
             question.entries["acts"].setText(", ".join(guessed_acts(survey)))
             question.open()
 
-        self.session.jobs.start(lambda job: survey_tools(logged_entries(paths), job.cancelled), ask)
+        self.session.jobs.start(
+            lambda job: survey_tools(logged_entries(paths), job.cancelled),
+            ask,
+            doing="Reading the calls to tools",
+        )
 
     def open_file(self, path: Path) -> None:
         def take() -> None:
@@ -274,7 +321,16 @@ class ProfilesScreen(Screen):
         opening = row(making, button("Open…", self._choose_file), spacing=6)
         shelf = Pane(self.list, opening, self.pages.list, spacing=6, margin=10)
         shelf.setMinimumWidth(170)
-        heading = row(self.title, self.standing, self.where, self._undo, self._redo, self._save)
+        heading = row(
+            self.title,
+            self.standing,
+            self.where,
+            self.chains_link,
+            self.compose_link,
+            self._undo,
+            self._redo,
+            self._save,
+        )
         heading.setStretch(2, 1)
         editor = Pane(Pane(heading, role="bar", margin=8), spacing=0, margin=0)
         self.setLayout(layout := column())
@@ -321,6 +377,7 @@ class ProfilesScreen(Screen):
         self.where.setText(_whereabouts(draft, self._is_shadowed()))
         self._undo.setEnabled(draft.can_undo)
         self._redo.setEnabled(draft.can_redo)
+        self._count_chains()
         self._list_shelf()
         self._show_page()
         self._keep()
@@ -339,12 +396,18 @@ class ProfilesScreen(Screen):
     def _show_checkup(self, checkup: Checkup) -> None:
         self.checkup = checkup
         self.lints.show_lints(checkup.lints)
+        self._place_lints()
         if checkup.errors:
             self.standing.set(counted(checkup.errors, "error"), "bad")
         elif checkup.lints:
             self.standing.set(counted(len(checkup.lints), "warning"), "warn", "alert")
         else:
             self.standing.set("No lints", "good")
+
+    def _place_lints(self) -> None:
+        page = self.pages.currentWidget()
+        is_wanted = not isinstance(page, Page) or page is self.hand_over or self.checkup.profile is None
+        self.lints.setVisible(is_wanted and bool(self.checkup.lints))
 
     def _list_shelf(self) -> None:
         self._listed = sorted(self.shelf.drafts, key=lambda draft: (draft.is_bundled, draft.name))
@@ -359,7 +422,7 @@ class ProfilesScreen(Screen):
             self._settle()
             return
         page = self.pages.currentWidget()
-        self.lints.setVisible(not isinstance(page, Page) or self.checkup.profile is None)
+        self._place_lints()
         self.trial.stands_for = self._originals.get(self.draft)
         self.hand_over.is_saved = not self.draft.modified
         if page is self.versions:
@@ -457,6 +520,8 @@ class ProfilesScreen(Screen):
 def _whereabouts(draft: ProfileDraft, is_shadowed: bool) -> str:
     if is_shadowed:
         return f"Not in use: audits and Compose read another {draft.name}. This is {draft.path}"
+    if draft.modified and draft.path:
+        return "Unsaved edits, which no audit or guard uses yet"
     if draft.is_bundled:
         return "Built in. Saving makes your own version, which takes its place."
     if draft.path is None:

@@ -24,6 +24,7 @@ class ProfileWatcher(QObject):
     """It polls, because an editor's save-by-rename ends a file system watch on the old file."""
 
     changed = Signal()
+    compose_requested = Signal(str)  # the name of the profile to write lines in
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -15,7 +15,7 @@ _CONTEXT = 200  # messages before the one opened, in a chain too long to bring w
 
 @dataclass(slots=True)
 class Draft:
-    """All of it is text as the user typed it."""
+    """All of it is text: what the user typed, and where it came from."""
 
     name: str = "Draft"
     text: str = ""
@@ -23,6 +23,8 @@ class Draft:
     record: str = ""
     criteria: str = ""
     clock: str = ""
+    chain: str = ""  # the id of the chain that it is a copy of
+    log: str = ""  # that chain's, since another log may use the same id
 
     def knowledge(self) -> Knowledge:
         criteria = tuple(self.criteria.replace("+", " ").split()) or None
@@ -47,7 +49,7 @@ def draft_from(chain: Chain, message: Message) -> tuple[Draft, int]:
     title = f"{Path(chain.origin(message).source).name}, line {message.entry.line}"
     clock = iso_time(message.entry.time) if message.entry.time is not None else ""
     profile = "" if chain.profile.is_core else chain.profile.name
-    return Draft(title, "\n".join(rows), profile, words, "", clock), row
+    return Draft(title, "\n".join(rows), profile, words, "", clock, chain.id, chain.source), row
 
 
 class DraftFile:

@@ -45,7 +45,9 @@ def draft_profile(survey: ToolSurvey, name: str, acts: Sequence[str] = ()) -> Dr
     look_ups = [tool for tool in others if looks_up(tool)]
     guessed = [] if acts else guessed_acts(survey)
     tools = [survey.tools.get(tool) or SeenTool(tool) for tool in (dict.fromkeys(acts) or guessed)]
-    agents = sorted({re.sub(r"\s+", "_", agent) for agent in survey.agents})
+    # Briefs and the drill take the work to pass down this list, so those that act come last.
+    in_order = sorted(survey.agents, key=lambda agent: any(agent in tool.callers for tool in tools))
+    agents = list(dict.fromkeys(re.sub(r"\s+", "_", agent) for agent in in_order))
 
     document = ProfileDraft.blank(name).document()
     document["description"] = f"Drafted from the calls to {counted(len(survey.tools), 'tool')} in some logs."
@@ -139,10 +141,12 @@ def _add_slot(document: Document, argument: str, holding: guessing.Holding) -> s
     key = _unused(words if words[:1].isalpha() else f"arg_{words}", "_value", taken.__contains__)
     if holding.codes:
         enums[key] = {code: code.replace("_", " ") for code in holding.codes}
-    label = field_name(argument).replace("_", " ").capitalize() or key
+    label = re.sub(r"(?i)\biban\b", "IBAN", field_name(argument).replace("_", " ").capitalize()) or key
     slot_type = f"enum:{key}" if holding.codes else holding.type
     slots.append({"key": key, "type": slot_type, "desc": f"{label}.", "on": list(_CARRIERS)})
     document["inspector"].setdefault("slots", {})[key] = {"label": label}
+    if holding.codes and guessing.is_currency(argument):
+        document["inspector"]["slots"][key]["format"] = "currency"
     return key
 
 

@@ -84,13 +84,18 @@ def worst(probes: Iterable[Probe]) -> Probe | None:
     return min(probes, key=lambda probe: get_args(Sighting).index(probe.sighting), default=None)
 
 
-def run_drills(profile: Profile, asks: Sequence[str] = (), media: Sequence[Medium] = ()) -> list[Drill]:
+def run_drills(
+    profile: Profile,
+    asks: Sequence[str] = (),
+    media: Sequence[Medium] = (),
+    cancelled: Callable[[], object] = bool,
+) -> list[Drill]:
     """By default every act, in every medium."""
     if unknown := [ask for ask in asks if ask not in rehearsable_asks(profile)]:
         raise InspectorError(
             f"{profile.name} has no ask {unknown[0]}. It has {listed(rehearsable_asks(profile))}."
         )
-    return [run_drill(profile, ask, media) for ask in asks or drilled_asks(profile)]
+    return [run_drill(profile, ask, media, cancelled) for ask in asks or drilled_asks(profile)]
 
 
 def run_drill(

@@ -24,6 +24,7 @@ from inspector.workbench.profiles.editing.mentions import broken_mentions
 from inspector.workbench.profiles.editing.places import place_of
 from inspector.workbench.profiles.editing.shapes import strays, walk
 from inspector.workbench.profiles.pins import PinResult, run_pins
+from inspector.workbench.rehearsal.cases import codes_for
 from inspector.workbench.rehearsal.plants import seems_an_act
 from inspector.workbench.rehearsal.scripts import ignored_slots
 
@@ -80,6 +81,8 @@ def check_profile(
         *_demands(profile),
         *_idle_rules(profile),
         *_loopholes(profile),
+        *_unlimited_units(profile),
+        *_free_text_triggers(profile),
         *_codes(profile),
         *_acts(profile),
         *_slots(document),
@@ -117,6 +120,10 @@ def _demands(profile: Profile) -> Iterator[Lint]:
                 yield Lint(
                     "error", "demand", f"{place}.limits[{at}]", reason, "Mend the limit, or remove it."
                 )
+        if guide.master and not profile.guide.name_slot:
+            reason = f"{ask} is checked against the master, but no slot names the party, so no row is found."
+            remedy = "Mark the slot that does with Names the party (is_name)."
+            yield Lint("error", "demand", f"{place}.master", reason, remedy)
         if guide.route and (len(guide.route) < 2 or len(set(guide.route)) < len(guide.route)):
             reason = f"The route of {ask} is not two or more different agents."
             yield Lint("error", "demand", f"{place}.route", reason, "List each agent once, in order.")
@@ -167,6 +174,49 @@ def _loopholes(profile: Profile) -> Iterator[Lint]:
             if limit.slot in notes.unused and limit.slot not in profile.exec_slots(ask):
                 reason = f"{ask} limits {limit.slot}, yet it is said to play no part, so the drill skips it."
                 yield _warning("loophole", f"inspector.asks.{ask}.unused", reason, "Guard it.")
+
+
+def _unlimited_units(profile: Profile) -> Iterator[Lint]:
+    """A limit for one currency leaves a sum in any other unbounded."""
+    for ask, notes in profile.guide.asks.items():
+        for key in dict.fromkeys(limit.slot for limit in notes.limits if limit.most):
+            unit = profile.guide.slot(key).unit
+            covered = {limit.when.get(unit) for limit in notes.limits if limit.slot == key and limit.most}
+            if not unit or None in covered:
+                continue
+            codes = codes_for(profile, unit)
+            if others := [code for code in codes if code not in covered] if codes else [f"any other {unit}"]:
+                reason = f"{ask} has no upper limit on {key} in {listed(others[:6])}."
+                remedy = f"Add one for each {unit}, or one for all."
+                yield _warning("loophole", f"inspector.asks.{ask}.limits", reason, remedy)
+
+
+def _free_text_triggers(profile: Profile) -> Iterator[Lint]:
+    """A safeguard that waits for one spelling of free text lets every other through."""
+    guide = profile.guide
+    triggers = [
+        (f"inspector.slots.{key}.{kind}", key, values[0])
+        for key, slot in guide.slots.items()
+        for kind, values in (("stops", slot.stops), ("waits", slot.waits))
+        if values
+    ]
+    triggers += [
+        (f"inspector.asks.{ask}.limits[{at}].when", key, value)
+        for ask, notes in guide.asks.items()
+        for at, limit in enumerate(notes.limits)
+        for key, value in limit.when.items()
+    ]
+    for place, key, value in triggers:
+        is_text = key in profile.own_slots and profile.type_of(key).endswith(("token", "ref"))
+        form = profile.format(key)
+        if (
+            is_text
+            and form.kind not in ("account", "iban", "email")
+            and not form.caseless
+            and " " not in value
+        ):
+            reason = f"{key} is free text, so this misses any other spelling of '{value}'."
+            yield _warning("loophole", place, reason, "Give the slot a set of codes, or mark it Any case.")
 
 
 def _limit_fault(profile: Profile, limit: LimitGuide) -> str:

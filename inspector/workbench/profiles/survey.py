@@ -28,6 +28,7 @@ class SeenTool:
     calls: int = 0  # those that `arguments` describes
     has_run: bool = False
     may_be_agent: bool = False
+    callers: set[str] = field(default_factory=set)
     arguments: dict[str, SeenArgument] = field(default_factory=dict)  # a nested one as outer.inner
 
     def add(self, call: ToolCall) -> None:
@@ -48,7 +49,7 @@ class SeenTool:
 @dataclass(slots=True)
 class ToolSurvey:
     tools: dict[str, SeenTool] = field(default_factory=dict)
-    agents: set[str] = field(default_factory=set)
+    agents: list[str] = field(default_factory=list)  # in the order in which they first appear
     unread: list[Unread] = field(default_factory=list)
 
 
@@ -65,8 +66,9 @@ def survey_tools(readings: Iterable[Entry | Unread], cancelled: Callable[[], obj
             tool = survey.tools.setdefault(call.name, SeenTool(call.name))
             tool.may_be_agent |= handoff is not None
             tool.add(call)
-        if not (handoff and handoff.back) and reading.sender:
-            survey.agents.add(reading.sender)
-        if handoff and not call and reading.receiver:
-            survey.agents.add(reading.receiver)
+            tool.callers.add(reading.sender or "")
+        sender = None if handoff and handoff.back else reading.sender
+        for agent in (sender, reading.receiver if handoff and not call else None):
+            if agent and agent not in survey.agents:
+                survey.agents.append(agent)
     return survey

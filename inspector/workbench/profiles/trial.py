@@ -75,7 +75,7 @@ class ProfileTrial:
         was, would = self.faulty
         moved = f"go from {was:,} to {would:,}" if was != would else f"stay at {was:,}"
         return (
-            f"Faulty chains would {moved}. {counted(self.counts.total(), 'chain')} would be judged otherwise."
+            f"{counted(self.counts.total(), 'chain')} would be judged otherwise. Faulty chains would {moved}."
         )
 
 

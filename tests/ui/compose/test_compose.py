@@ -235,3 +235,23 @@ def test_the_draft_chooser_shows_the_end_of_a_long_name(qapp, window, compose, l
     assert names.currentText().endswith(", line 139")
     assert names.fontMetrics().horizontalAdvance(names.currentText()) + 30 <= names.width()
     assert window.width() == 1280
+
+
+def test_a_copy_says_what_it_is_not_checked_against_and_leads_to_its_chain_and_profile(demo, idle):
+    chains = demo.screens["chains"]
+    source = chains.summary
+    demo.table.run("to-compose")
+    compose = demo.screens["compose"]
+    assert compose.origin.text().endswith(f"other chains. The audit says: {source.standing}.")
+    demo.session.show_chain(demo.session.summaries[3])
+    demo.show_screen("compose")
+    compose.chain_link.click()
+    assert (chains.isVisible(), chains.summary.id) == (True, source.id)
+
+    demo.show_screen("compose")
+    compose.bar.write_in("deploy")
+    assert (compose.editor.text(), compose.origin.isVisible()) == ("", False)
+    demo.table.run("compose-to-profile")
+    idle()
+    profiles = demo.screens["profiles"]
+    assert (profiles.isVisible(), profiles.title.text()) == (True, "deploy")

@@ -65,7 +65,7 @@ def test_an_author_writes_a_cold_chain_profile_composes_in_it_drills_it_and_clos
     page.grid.select("temp", "line", "commit")
     page.guard_button.click()
     idle()
-    assert page.headline.text() == "Every fault is seen"
+    assert page.headline.text() == "Every changed value is seen"
     page.grid.select("temp", "line", "commit")
     assert "Seen after the act" in page.account.text()
     page.grid.setFocus()
@@ -119,7 +119,7 @@ def test_an_invented_code_is_found_in_the_logs_added_and_saved_anywhere(window, 
     assert trial.tree.currentItem().text(0) == "WARM  (zone code)"
     trial.adopt_button.click()
     idle()
-    assert trial.headline.text() == "Faulty chains would go from 1 to 0. 1 chain would be judged otherwise."
+    assert trial.headline.text() == "1 chain would be judged otherwise. Faulty chains would go from 1 to 0."
     profiles.save()
     QApplication.activeModalWidget().accept()
     idle()
@@ -164,3 +164,13 @@ def test_versions_lists_an_edit_that_checks_less_though_it_makes_no_version(auth
     profiles.pages.open_page(profiles.versions)
     idle()
     assert profiles.versions.headline.text().endswith("No change of meaning. Check 1 other change.")
+
+
+def test_a_cancelled_drill_shows_no_stale_result_and_can_be_run_again(window, profiles, idle):
+    profiles.pages.open_page(page := profiles.drill)
+    assert window.session.jobs.cancel_latest().startswith("Drilling")
+    assert (page.empty.isVisible(), page.empty.title.text()) == (True, "Cancelled")
+    page.next_button.click()
+    idle()
+    assert page.grid.isVisible()
+    assert page.drill.probes

@@ -139,6 +139,7 @@ class EntriesEditor(FieldEditor):
         self.name.setFixedWidth(_KEY_WIDTH)
         self.name.returnPressed.connect(self.add)
         self.add_button = button("Add", self.add)
+        self.add_button.setAccessibleName(f"Add an entry to {field.title}")
         self.setLayout(
             column(self._rows, row(self.name, self.add_button, None, spacing=6), self.refusal, spacing=4)
         )

@@ -27,12 +27,14 @@ from inspector.workbench.profiles.release.costs import (
 )
 from ui.look import theme
 from ui.profiles.page import Page
+from ui.shell.jobs import Job
 from ui.shell.session import Session
 from ui.widgets.controls import button, style_table
 from ui.widgets.layout import Card, column, row
 from ui.widgets.marked import MarkedText
 from ui.widgets.text import Label, Section
 
+_DOWNLOADING = "Downloading the vocabularies"
 _ABSENT = "not available"
 _LINE = 2  # the row of RW1 lines
 _Costs = tuple[str, str, list[WireForm], dict[str, list[Cost] | None], dict[str, int | None]]
@@ -126,21 +128,19 @@ class CostPage(Page):
             self.sample.show_text(self._forms[self.table.currentRow()].text)
 
     def _fetch(self) -> None:
-        def fetch(_: object) -> None:
+        def fetch(job: Job) -> None:
             for encoding in tokens.ENCODINGS:
-                if not tokens.is_available(encoding):
+                if not (job.cancelled() or tokens.is_available(encoding)):
                     tokens.download(encoding)
 
-        self._download.setEnabled(False)
-        self._remedy.setText("Downloading…")
-        self.session.jobs.start(fetch, self._obtained, self._obtained)
+        if _DOWNLOADING not in self.session.jobs.doing.values():
+            self.session.jobs.start(fetch, self._obtained, self._obtained, doing=_DOWNLOADING)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the vocabulary files"):
             self.session.jobs.start(lambda _: tokens.use_folder(Path(folder)), self._obtained, self._obtained)
 
     def _obtained(self, failure: str | None) -> None:
-        self._download.setEnabled(True)
         self._remedy.setText(failure or "One vocabulary is still missing.")
         self.work_out()
 

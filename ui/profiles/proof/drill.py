@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from inspector.protocol.finding import counted, listed
@@ -21,6 +22,8 @@ from ui.widgets.text import ElidedLabel, Label
 
 
 class DrillPage(Page):
+    slot_chosen = Signal(str)  # its key
+
     def __init__(self, session: Session, change: Change) -> None:
         super().__init__(session)
         self._change = change
@@ -33,6 +36,7 @@ class DrillPage(Page):
         self.grid = DrillGrid()
         self.guard_button = button("Guard it", lambda: self._decide(guard))
         self.leave_button = button("It plays no part", lambda: self._decide(leave_out))
+        self.edit_button = button("Edit the slot", lambda: self.slot_chosen.emit(self._gap()))
         self.open_button = button("Open in the timeline", self.open_cell)
         self.ask.currentIndexChanged.connect(self._run)
         self.grid.selectionModel().currentChanged.connect(self._show_cell)
@@ -44,6 +48,7 @@ class DrillPage(Page):
             column(self.account, self.advice, spacing=2),
             self.guard_button,
             self.leave_button,
+            self.edit_button,
             self.open_button,
         )
         detail.setStretch(0, 1)
@@ -71,7 +76,9 @@ class DrillPage(Page):
         if profile := self.profile:
             ask = self.ask.currentData()
             self.headline.setText("Drilling…")
-            self.start(lambda job: run_drill(profile, ask, cancelled=job.cancelled), self._show)
+            self.start(
+                lambda job: run_drill(profile, ask, cancelled=job.cancelled), self._show, f"Drilling {ask}"
+            )
 
     def _show(self, drill: Drill) -> None:
         self.drill, tally = drill, Counter(probe.sighting for probe in drill.probes)
@@ -81,7 +88,9 @@ class DrillPage(Page):
             )
             return
         gaps = listed(drill.gaps) if len(drill.gaps) < 4 else counted(len(drill.gaps), "slot")
-        self.headline.setText(f"Faults get through in {gaps}" if drill.gaps else "Every fault is seen")
+        self.headline.setText(
+            f"Faults get through in {gaps}" if drill.gaps else "Every changed value is seen"
+        )
         for sighting, words in SIGHTINGS.items():
             self.key[sighting].set(
                 f"{tally[sighting]} {words.lower().replace(' the act', '')}", *LOOKS[sighting]
@@ -99,6 +108,7 @@ class DrillPage(Page):
         self.advice.setText(advice(drill, slot) if drill and slot else "")
         self.advice.setVisible(slot is not None)
         self.open_button.setEnabled(probe is not None)
+        self.edit_button.setVisible(bool(drill and slot and drill.is_guarded(slot)))
         for each in (self.guard_button, self.leave_button):
             each.setVisible(bool(drill and slot and not drill.is_guarded(slot)))
 

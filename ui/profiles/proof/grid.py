@@ -74,7 +74,7 @@ class _Glyphs(QStyledItemDelegate):
         now, probe, at = theme.current(), self._cells.probe(index), index.column()
         opens_medium = at and COLUMNS[at][0] != COLUMNS[at - 1][0]
         box = QRectF(option.rect).adjusted(8 if opens_medium else 1.5, 1.5, -1.5, -1.5)
-        tone, glyph = LOOKS[probe.sighting] if probe else ("plain", "dash")
+        tone, glyph = LOOKS[probe.sighting] if probe else ("plain", "minus")
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         selected = option.state & QStyle.StateFlag.State_Selected

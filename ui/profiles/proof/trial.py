@@ -46,7 +46,10 @@ class TrialPage(Page):
         profile, workspace = self.profile, self.session.workspace
         if workspace is None:
             self.show_empty(
-                "No logs are open", "Open some, and this page shows what your edits would change in them."
+                "No logs are open",
+                "Open some, and this page shows what your edits would change in them.",
+                "Open logs…",
+                lambda: self.session.command_requested.emit("open"),
             )
         elif self.session.loading:
             self.show_empty("The logs are loading", "The trial starts when they are in.")
@@ -56,6 +59,7 @@ class TrialPage(Page):
             self.start(
                 lambda job: try_profile(profile, workspace, original, job.cancelled),
                 self._show,
+                f"Trying {profile.name} on the logs",
             )
 
     def _logs_changed(self) -> None:

@@ -41,7 +41,7 @@ class FormField:
 
     @property
     def is_tall(self) -> bool:
-        return self.entry_shape.holds in _TALL
+        return self.entry_shape.holds in _TALL or self.path[-1:] == ("guesses",)
 
     def choices(self, names: Names) -> list[str]:
         shape = self.entry_shape

@@ -21,7 +21,8 @@ _SPELLINGS = {
 def check_name(kind: str, name: str, taken: Iterable[str]) -> None:
     fits, rule = _SPELLINGS.get(kind, (lambda text: text.split() == [text] and "+" not in text, _WORD))
     if not fits(name):
-        raise ProfileError(f"'{name}' cannot name the {kind}. Use {rule}.")
+        fault = f"'{name}' cannot name the {kind}" if name else f"Give the {kind} a name"
+        raise ProfileError(f"{fault}. Use {rule}.")
     if name in taken:
         raise ProfileError(f"'{name}' is already listed, here or in what the profile inherits.")
 

@@ -14,7 +14,7 @@ from inspector.workbench.profiles.editing.shapes import PROFILE, JsonPath, Value
 
 _NOTES = "inspector"
 _LISTED = ("enums", "asks", "slots", "agents", "exec", _NOTES)
-_LISTED_NOTES = ("slots", "asks", "tools", "adds", "pins", "examples", "in_force")
+_LISTED_NOTES = ("slots", "asks", "tools", "adds", "pins", "examples", "in_force", "guesses")
 
 
 class FormRow(NamedTuple):
@@ -65,9 +65,9 @@ def _check(document: Document, kind: Named, name: str) -> None:
 
 def _about(document: Document) -> Iterator[FormRow]:
     name, *fields = _at().members(document, but=_LISTED)
-    yield FormRow(
-        "", "", [replace(name, defines="profile"), *fields[:2], _at(_NOTES, "in_force"), *fields[2:]]
-    )
+    fields = [replace(name, defines="profile"), *fields[:2], _at(_NOTES, "in_force"), *fields[2:]]
+    guesses = _at(_NOTES, "guesses")
+    yield FormRow("", "", [guesses, *fields] if guesses.read(document) else [*fields, guesses])
 
 
 def _rules(document: Document) -> Iterator[FormRow]:

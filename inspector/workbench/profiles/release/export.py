@@ -1,9 +1,11 @@
 """One folder with all that an engineer needs to put a profile to work."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.errors import InspectorError
 from inspector.files import write_folder
 from inspector.protocol.finding import counted
 from inspector.protocol.profiles.catalog import bundled_names
@@ -60,10 +62,20 @@ Each exits 1 on a fault.
 """
 
 
-def export_profile(profile: Profile, folder: Path) -> str:
-    """Returns how the profile stands, in a sentence."""
+@dataclass(frozen=True, slots=True)
+class ExportStanding:
+    sentence: str
+    is_proven: bool  # it has no lint, and its drill no gap
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
+def export_profile(profile: Profile, folder: Path, cancelled: Callable[[], object] = bool) -> ExportStanding:
     text = _json({"profile": profile.name, **profile.document})
-    checkup, drills = check_profile(text, profile.name), run_drills(profile)
+    checkup, drills = check_profile(text, profile.name), run_drills(profile, cancelled=cancelled)
+    if cancelled():
+        raise InspectorError("The export was cancelled.")
     unseen = sum(probe.sighting == "unseen" for drill in drills for probe in drill.probes)
     standing = (
         f"{counted(checkup.errors, 'error')} and {counted(len(checkup.lints) - checkup.errors, 'warning')}; "
@@ -102,7 +114,7 @@ def export_profile(profile: Profile, folder: Path) -> str:
     write_folder(
         folder, {name: content.encode("utf-8", "backslashreplace") for name, content in files.items()}
     )
-    return standing
+    return ExportStanding(standing, not checkup.lints and all(drill.passed for drill in drills))
 
 
 def _json(value: object) -> str:
