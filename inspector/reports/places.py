@@ -2,21 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import PurePath
 
 from inspector.audit.model import Chain, Message
 from inspector.logs.entry import Place
+from inspector.views.plain import short_name
 
 
 def places_of(chain: Chain, message: Message) -> list[Place]:
     """Its own place, and then its copies'."""
     return [chain.origin(message), *message.entry.copies]
-
-
-def short_name(source: str) -> str:
-    """A file's name, with its folder where every chain's file has the same name."""
-    path = PurePath(source)
-    return f"{path.parent.name}/{path.name}" if path.name == "chain.json" else path.name
 
 
 def whereabouts(chain: Chain) -> list[str]:

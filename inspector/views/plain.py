@@ -1,6 +1,7 @@
 """Values and faults in the words of a reader who does not know the protocol."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 
 from inspector.audit.codes import CODES
 from inspector.protocol.finding import Finding, counted, listed
@@ -65,6 +66,12 @@ def plain_value(profile: Profile, key: str, value: Value) -> str:
 
 def plain_item(item: str) -> str:
     return item.partition(":")[2] or item
+
+
+def short_name(source: str) -> str:
+    """A file's name, with its folder where every chain's file has the same name."""
+    path = PurePath(source)
+    return f"{path.parent.name}/{path.name}" if path.name == "chain.json" else path.name
 
 
 def with_unit(profile: Profile, key: str, values: Mapping[str, Value]) -> str:

@@ -13,7 +13,7 @@ from inspector.protocol.finding import counted, listed
 from inspector.values.slots import readable
 from inspector.values.times import plain_time
 from inspector.views.marks import Sign
-from inspector.views.plain import plain_item
+from inspector.views.plain import plain_item, short_name
 
 
 class StateLook(NamedTuple):
@@ -24,12 +24,12 @@ class StateLook(NamedTuple):
 LOOKS: dict[RowState, StateLook] = {
     "as-approved": StateLook(Sign("As approved", "good", "check"), ""),
     "differs": StateLook(Sign("Differs", "bad", "differs"), "Recover or make up the difference."),
-    "twice": StateLook(Sign("Twice", "bad", "cross"), "Recover or undo the repeat."),
-    "unapproved": StateLook(Sign("Not approved", "bad", "cross"), "Find who authorised it, or recover it."),
+    "twice": StateLook(Sign("Done twice", "bad", "cross"), "Recover or undo the repeat."),
+    "unapproved": StateLook(Sign("No authority", "bad", "cross"), "Find who authorised it, or recover it."),
     "bank-only": StateLook(Sign("Bank only", "bad", "cross"), "Find who made this payment, and why."),
     "unsure": StateLook(Sign("Unsure", "warn", "question"), "Read the evidence, and record what it shows."),
     "not-at-bank": StateLook(Sign("Not at bank", "warn", "alert"), "Look for it on the next statement."),
-    "stopped": StateLook(Sign("Stopped", "warn", "stop"), "Decide the hold, or withdraw the approval."),
+    "stopped": StateLook(Sign("Stopped", "warn", "stop"), "Clear what stopped it, or withdraw the approval."),
     "never-started": StateLook(
         Sign("Not started", "plain", "ring"), "Carry it out, or withdraw the approval."
     ),
@@ -46,6 +46,14 @@ def money(amount: Decimal | None, currency: str = "") -> str:
         return "–"
     places = max(2, -int(amount.as_tuple().exponent))
     return f"{amount:,.{places}f} {currency}".rstrip()
+
+
+def worth(rows: Sequence[ReconciledRow]) -> dict[str, str]:
+    """What is at stake in each currency, in words."""
+    totals = dict.fromkeys(sorted({row.currency for row in rows}), Decimal(0))
+    for row in rows:
+        totals[row.currency] += row.value
+    return {currency: money(total, currency) for currency, total in totals.items() if total}
 
 
 def _repeated(amounts: Sequence[Decimal]) -> str:
@@ -111,7 +119,7 @@ def testimonies(row: ReconciledRow) -> list[Testimony]:
     if approval := row.approval:
         heading = f"In the books, marked {approval.bar}" if approval.bar else "Approved"
         found.append(
-            Testimony(heading, _sum_of(approval.terms), row.terms.account, _file_name(approval.origin))
+            Testimony(heading, _sum_of(approval.terms), row.terms.account, short_name(approval.origin))
         )
     for deed in row.deeds:
         origin = _place(deed.place) + ("" if deed.time is None else f" · {plain_time(deed.time)}")
@@ -124,17 +132,13 @@ def _sum_of(terms: ActTerms) -> str:
 
 
 def _place(place: Place) -> str:
-    return _file_name(place.source) + (f", line {place.line:,}" if place.line else "")
-
-
-def _file_name(source: str) -> str:
-    return source.replace("\\", "/").rpartition("/")[2]
+    return short_name(place.source) + (f", line {place.line:,}" if place.line else "")
 
 
 def _banked(match: BankMatch) -> Testimony:
     line = match.line
     parts = [
-        f"{_file_name(line.source)}, {line.place}",
+        f"{short_name(line.source)}, {line.place}",
         readable("date", f"{line.day:%Y%m%d}"),
         f"part of {money(-line.amount)}" * (match.share != -line.amount),
         f"includes a fee of {money(line.fee)}" * bool(line.fee),

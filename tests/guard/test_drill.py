@@ -9,7 +9,7 @@ import pytest
 from inspector import Guard, Refused
 from inspector.protocol.profiles.catalog import bundled_profile
 from inspector.workbench.rehearsal.cases import invent_case, spare_slots
-from inspector.workbench.rehearsal.faults import derive_faults, insertion
+from inspector.workbench.rehearsal.faults import PlantedFault, derive_faults
 from inspector.workbench.rehearsal.plants import plants
 
 ACTS = [(name, ask) for name in ("pay", "deploy") for ask in bundled_profile(name).exec]
@@ -26,7 +26,7 @@ def faults_of(profile, ask):
     usual = invent_case(profile, ask, 1, Random(1))
     cases = dict.fromkeys(("to", *usual.values), usual)
     cases |= {key: payable(profile, ask, key) for key in spare_slots(profile, ask)}
-    yield usual, insertion(usual)
+    yield usual, PlantedFault("wire", "inserted", "pri", "1")
     for key, case in cases.items():
         if case is not usual or key == "to":
             yield case, None

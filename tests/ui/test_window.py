@@ -241,8 +241,9 @@ def test_tab_reaches_every_pane(demo, qapp, press):
         screen.chains,
         story.timeline,
         story.tabs.tabBar(),
-        screen.detail.raw,
         screen.detail.compose,
+        screen.detail.raw,
+        screen.detail.reconcile,
     ]
     start = reached.index(order[0])
     assert list(dict.fromkeys(w for w in reached[start:] if w in order)) == order

@@ -98,6 +98,7 @@ class ChainsScreen(Screen):
         self.filter.entered.connect(self.chains.setFocus)
         self.order.currentTextChanged.connect(self._reorder)
         self.detail.hold_wanted.connect(self._review)
+        self.detail.row_wanted.connect(self._show_row)
         session.opened.connect(self._opened)
         session.summaries_changed.connect(self._summaries_changed)
         session.filter_changed.connect(self._filtered)
@@ -143,6 +144,8 @@ class ChainsScreen(Screen):
             ),
             chain("copy", "Copy this message", detail.copy_message, "Ctrl+Shift+C"),
             Action("review", "Review this hold", self._review, "Chain", "Ctrl+R", self._is_waiting),
+            Action("chain-row", "Show in Reconcile", self._show_row, "Chain", "Ctrl+Shift+R", self._has_row),
+            Action("chain-profile", "Show its profile", detail.show_profile, "Chain", "", detail.profile.isVisible),
             Action(
                 "export-chain",
                 "Export this chain…",
@@ -320,6 +323,7 @@ class ChainsScreen(Screen):
         # It is there during the load, so that the first chain moves no pane.
         self.detail.setVisible((shown or session.loading) and not table_alone)
         self.detail.review.setVisible(self._is_waiting())
+        self.detail.reconcile.setVisible(self._has_row())
         if arriving and self.isVisible():
             self.chains.setFocus()
         if not shown:
@@ -385,6 +389,13 @@ class ChainsScreen(Screen):
     def _review(self) -> None:
         if self.summary:
             self.session.show_hold(self.summary)
+
+    def _has_row(self) -> bool:
+        return bool(self.summary and self.focus.chain and self.focus.chain.is_act)
+
+    def _show_row(self) -> None:
+        if self.summary:
+            self.session.show_row(self.summary)
 
     def _export_chain(self) -> None:
         from ui.shell.export import export_report

@@ -82,10 +82,12 @@ class BatchPane(Pane):
     def _began(self) -> None:
         self._is_busy, self._count = True, len(self._holds)
         self.problem.clear()
+        self.button.setText(f"Signing {self._count:,}…")
 
     def _refused(self, reason: str) -> None:
         self._is_busy = False
-        self.problem.setText(f"Nothing is signed. {reason}")
+        self.button.setText(f"Approve {len(self._holds):,}")
+        self.problem.setText(f"Nothing is signed. {self._desk.joining_advice or reason}")
 
     def _signed(self, holds: list[Hold]) -> None:
         self._is_busy = False

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -11,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from inspector.protocol.finding import counted
 from inspector.reports.places import whereabouts
 from inspector.values.times import iso_time
-from inspector.views.plain import plain_item
+from inspector.views.plain import plain_item, short_name
+from inspector.views.sentences import headline, party
 from ui.holds.values import ValuesView
 from ui.widgets.badge import Badge
 from ui.widgets.controls import button
@@ -26,13 +26,14 @@ _MOST = 12  # sentences or messages in one card; the timeline has the rest
 
 
 def case_pane(
-    hold: Hold, show_timeline: Callable[[], object], load_approvals: Callable[[], object] | None
+    hold: Hold, links: Mapping[str, Callable[[], object]], load_approvals: Callable[[], object] | None
 ) -> Pane:
-    """`load_approvals` is given while there are none."""
+    """`links` leads to the same item elsewhere. `load_approvals` is given while there are none."""
     item = plain_item(str(hold.chain.baseline.get("item", "")))
     parts: list[LayoutPart] = [
-        Label(hold.would, "title"),
+        Label(headline(hold.chain) if hold.chain.harm else hold.would, "title"),
         Label(f"{item} · " * bool(item) + hold.place, "muted"),
+        row(*(button(name, go, "link") for name, go in links.items()), None, spacing=2),
     ]
     if load_approvals:
         lack = Label("No approvals are loaded, so nothing here is compared with what was approved.")
@@ -52,21 +53,21 @@ def case_pane(
             Card(Label("Before you sign", "heading", tone="bad"), *_sentences(hold.cautions), tone="bad")
         )
     if (table := hold.values).rows:
-        parts += [Section("The values"), ValuesView(_in_plain_words(table))]
+        parts += [Section("The values"), ValuesView(_in_plain_words(hold, table))]
         if hold.chain.record:
-            parts.append(Label(f"Approval: {Path(hold.chain.record.origin).name}", "muted"))
-    timeline = button("Show in timeline", show_timeline, "link")
-    parts += [row(Section("History"), None, timeline), Card(_history(hold), margin=12)]
+            parts.append(Label(f"Approval: {short_name(hold.chain.record.origin)}", "muted"))
+    parts += [Section("History"), Card(_history(hold), margin=12)]
     return Pane(*parts, None, role="canvas", margin=18)
 
 
-def _in_plain_words(table: ValueTable) -> ValueTable:
+def _in_plain_words(hold: Hold, table: ValueTable) -> ValueTable:
     """The item by its own number. The title says what the act is, so its code is shown only where it differs."""
-    rows = []
+    rows, name_slot = [], hold.chain.profile.guide.name_slot
     for each in table.rows:
         agrees = all(cell.state in ("value", "same", "absent") for cell in each.cells)
-        if agrees and each.slot == "item":
-            first = each.cells[0]._replace(text=plain_item(each.cells[0].text))
+        if agrees and each.slot in ("item", name_slot):
+            text = plain_item(each.cells[0].text) if each.slot == "item" else party(hold.chain)
+            first = each.cells[0]._replace(text=text)
             rows.append(each._replace(cells=(first, *each.cells[1:])))
         elif not (agrees and each.slot == "ask"):
             rows.append(each)

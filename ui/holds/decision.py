@@ -89,7 +89,7 @@ class DecisionPane(Pane):
         self.reason.setFixedHeight(self.fontMetrics().height() * 3 + 22)
         self.acknowledgement = QCheckBox()
         self._second = Label()
-        self.reviewers = button("Reviewers…", run["reviewers"], "link")
+        self.reviewers = button("Team…", run["reviewers"], "link")
         heading = row(Badge("Two signers", "warn", ""), None, self.reviewers)
         self._two = Pane(heading, self._second, margin=0, spacing=4)
         self._what, self._then = Label(role="muted"), Label(role="muted")
@@ -207,7 +207,7 @@ class DecisionPane(Pane):
         first = hold.latest.body if hold.latest and hold.state == "needs-second-signer" else None
         if first and identity and first.key == identity.public:
             who = f"{first.signer} has signed. A second reviewer takes over with Change signer."
-        self._who.setText(who)
+        self._who.setText(f"{who}\n{self._desk.joining_advice}".strip())
         for code, each in self.buttons.items():
             each.setChecked(choice is not None and code == choice.code)
             restyle(each, role="primary" if each.isChecked() else None)

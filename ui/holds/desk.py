@@ -54,6 +54,15 @@ class Desk(QObject):
             return ""
         return (self.history and self.history.name_of(self.identity.public)) or self.identity.name
 
+    @property
+    def joining_advice(self) -> str:
+        """Empty unless the ledger has reviewers, and this signer is not among them."""
+        policy, identity = self.history and self.history.policy, self.identity
+        if not policy or (identity and policy.owner(identity.public)):
+            return ""
+        who = "You are not a reviewer yet." if identity else "Only this ledger's reviewers can sign."
+        return f"{who} To become one, choose Copy my public key in Team…, and ask a reviewer to add it."
+
     def verify(self) -> None:
         self._look(lambda: self.ledger.verify())
 
@@ -83,17 +92,22 @@ class Desk(QObject):
 
     def join(
         self, location: str, may_be_new: bool, done: Callable[[], object], failed: Callable[[str], object]
-    ) -> None:
-        """Use another ledger from now on. One that cannot be verified changes nothing."""
-        from inspector.signoff.ledger.ledger import join_ledger
+    ) -> Job:
+        """Use another ledger from now on. Nothing changes if it cannot be verified, or the job is cancelled."""
+        from inspector.signoff.ledger.ledger import find_ledger
 
         def joined(ledger: Ledger) -> None:
+            try:
+                ledger.remember()
+            except InspectorError as error:
+                failed(str(error))
+                return
             self._session.ledger = self._location = location
             self._ledger, self.history, self.fault = ledger, None, ""
             self.verify()
             done()
 
-        self._session.jobs.start(lambda _: join_ledger(location, may_be_new), joined, failed)
+        return self._session.jobs.start(lambda _: find_ledger(location, may_be_new), joined, failed)
 
     def _verified(self, history: History) -> None:
         from inspector.signoff.ledger.keys import remembered_identity

@@ -37,7 +37,7 @@ class QueuePane(Pane):
         """`run` has the screen's commands by id."""
         self.search = field("Search the holds", "Search by invoice, name or sum")
         self.search.setClearButtonEnabled(True)
-        self.routine = button("", self.select_routine, "link")
+        self.routine = button("", run["routine"], "link")
         self.outbox = button("Outbox…", run["outbox"])
         self.ledger = Label(role="small")
         self.chips = {tray: Chip(name) for tray, name in TRAYS.items()}
@@ -170,10 +170,11 @@ class QueuePane(Pane):
     def _words(self, row: int, _column: int) -> str:
         ticket = self.shown[row]
         parts = (
-            ticket.title,
+            *ticket.caption,
             ticket.item,
             ticket.assessment.brief,
             ticket.due_words(self.clock),
+            ticket.answer,
             ticket.standing,
         )
         return ". ".join(filter(None, parts))
@@ -189,17 +190,17 @@ class _TicketDelegate(QStyledItemDelegate):
         paint_row(painter, option)
         box = QRectF(option.rect).adjusted(12, 7, -10, -8)
         upper = QRectF(box.x(), box.y(), box.width(), box.height() / 2 - 2)
-        taken = min(QFontMetricsF(small).horizontalAdvance(ticket.item), upper.width() * 0.36)
-        paint_text(painter, upper.adjusted(upper.width() - taken, 0, 0, 0), ticket.item, small, colours.muted)
-        paint_text(
-            painter,
-            upper.adjusted(0, 0, -taken - 6, 0),
-            visible(ticket.title),
-            theme.font(0.97, bold=True),
-            colours.text,
-        )
+        (name, amount), bold = ticket.caption, theme.font(0.97, bold=True)
+        room = upper.width() - QFontMetricsF(bold).horizontalAdvance(amount)
+        paint_text(painter, upper.adjusted(room, 0, 0, 0), amount, bold, colours.text)
+        upper.setWidth(room - 6)
+        item = min(QFontMetricsF(small).horizontalAdvance(ticket.item), upper.width() / 2)
+        taken = paint_text(painter, upper.adjusted(0, 0, -item - 6, 0), visible(name), bold, colours.text)
+        paint_text(painter, upper.adjusted(taken + 6, 0, 0, 0), ticket.item, small, colours.muted)
         lower = QRectF(box.x(), upper.bottom() + 3, box.width(), box.bottom() - upper.bottom() - 3)
         aside = ticket.standing or ticket.due_words(self._pane.clock)
+        if ticket.answer and ticket.tray != "waiting":
+            aside = f"{ticket.answer} · {aside}"
         width = QFontMetricsF(small).horizontalAdvance(aside)
         ink = colours.accent if ticket.standing else colours.muted
         paint_text(painter, lower.adjusted(lower.width() - width, 0, 0, 0), aside, small, ink)

@@ -9,16 +9,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from inspector.protocol.finding import counted
 from ui.holds.batch import BatchPane
 from ui.holds.case import case_pane
 from ui.holds.decision import DecisionPane
 from ui.holds.desk import desk_of
 from ui.holds.queue import TRAYS, Key, QueuePane, key_of
+from ui.shell.absence import Absence
 from ui.shell.actions import Action
-from ui.shell.jobs import Job
+from ui.shell.jobs import CANCELLED, Job
 from ui.shell.screen import Screen
 from ui.shell.session import Session
-from ui.widgets.controls import EmptyState, button
+from ui.widgets.controls import button
 from ui.widgets.layout import column, scrolling, splitter
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from inspector.workspace.workspace import Workspace
 
 _CATCH_UP_MS = 15_000
+_FAULTY = "verdict:faulty,needs-reading not is:waiting"
 _DRAFTS = "holds.reasons"
 _EMPTY_TRAYS = {
     "waiting": ("Nothing is waiting", "Every hold in these logs has a decision."),
@@ -77,8 +80,8 @@ class HoldsScreen(Screen):
         self.decision = DecisionPane(self.desk, run)
         self._form = scrolling(self.decision)
         self._form.setMinimumWidth(self.decision.minimumWidth() + 12)
-        self._samples = button("Open the samples", session.open_samples)
-        self.empty = EmptyState("", "", self._samples)
+        self.faulty = button("Show those chains", partial(session.show_matching, _FAULTY), "primary")
+        self.empty = Absence(session, self.faulty)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(splitter("case", (self.case, 598), (self._form, 360), stretch=0))
@@ -87,7 +90,7 @@ class HoldsScreen(Screen):
 
         self.list.picked.connect(self._show)
         self.list.picked_many.connect(self._show_many)
-        self.list.table.activated.connect(self.decision.focus_choices)
+        self.list.table.activated.connect(self._focus_decision)
         self.decision.sign_requested.connect(self._sign)
         self.decision.reason.textChanged.connect(self._keep_reason)
         session.opened.connect(self._forget)
@@ -132,13 +135,14 @@ class HoldsScreen(Screen):
                 "Ctrl+Shift+A",
             ),
             Action("hold-timeline", "Show in timeline", self._show_timeline, "Holds", "Ctrl+T", has_hold),
+            Action("hold-row", "Show in Reconcile", self._show_row, "Holds", "Ctrl+Shift+R", has_hold),
             Action(
                 "decide",
                 "Go to the decision",
-                lambda: self.decision.focus_choices(),
+                self._focus_decision,
                 "Holds",
                 "Ctrl+D",
-                has_hold,
+                can_sign,
                 divided=True,
             ),
             Action("sign", "Sign decision", self._sign, "Holds", "Ctrl+Return; Ctrl+Enter", can_sign),
@@ -198,7 +202,13 @@ class HoldsScreen(Screen):
         self._stale = self._job is not None
         if not self._stale:
             build = partial(_list_holds, workspace, history)
-            self._job = self.session.jobs.start(build, self._built, self._not_built)
+            self._job = self.session.jobs.start(
+                build,
+                self._built,
+                self._not_built,
+                doing="Looking for holds" if self.isVisible() and not self._queue else "",
+                stopped=partial(self._not_built, CANCELLED),
+            )
 
     def _built(self, listing: QueueState) -> None:
         self._job, self._queue = None, listing.queue
@@ -209,16 +219,17 @@ class HoldsScreen(Screen):
 
     def _not_built(self, reason: str) -> None:
         self._forget()
-        self.empty.set("The holds cannot be listed", reason)
+        self.empty.set("The holds cannot be listed", reason, has_failed=True)
 
     def _show(self, ticket: Ticket | None) -> None:
         before, self._ticket = self.hold, ticket
+        if self.batch.isAncestorOf(self.focusWidget()):  # or the keyboard would land on Approve
+            self.list.table.setFocus()
         self.hold = self._queue.hold(ticket.summary) if ticket and self._queue else None
         self._pages.setCurrentIndex(self.hold is not None)
         if ticket is None or self.hold is None:
             self._wanted = None
-            self._samples.setVisible(self.session.workspace is None)
-            self.empty.set(*self._why_empty())
+            self._show_empty()
             return
         moved, self._wanted = self._wanted != key_of(ticket), key_of(ticket)
         if moved:
@@ -236,7 +247,29 @@ class HoldsScreen(Screen):
 
     def _select_routine(self) -> None:
         self.list.select_routine()
-        self.batch.reason.setFocus()
+        if self._pages.currentWidget() is self.batch:
+            self.batch.reason.setFocus()
+
+    def _focus_decision(self) -> None:
+        if self._pages.currentWidget() is self.batch:
+            self.batch.reason.setFocus()
+        else:
+            self.decision.focus_choices()
+
+    def _show_empty(self) -> None:
+        """An empty queue is no clean bill: a fault that nobody can decide on is not in it."""
+        from inspector.workspace.filters.query import compile_filter
+
+        session, (title, advice) = self.session, self._why_empty()
+        is_clear = self._queue is not None and self.list.tray == "waiting" and not self.list.search.text()
+        faulty = len(session.summaries.where(compile_filter(_FAULTY))) if is_clear else 0
+        advice += (
+            f" Still faulty or to be read, with no decision to make: {counted(faulty, 'chain')}."
+            * bool(faulty)
+        )
+        is_partial = self._queue is not None and not self._queue.workspace.complete
+        self.empty.set(title, advice, has_failed=is_partial or bool(session.failure))
+        self.faulty.setVisible(bool(faulty))
 
     def _why_empty(self) -> tuple[str, str]:
         if self.session.workspace is None:
@@ -246,7 +279,7 @@ class HoldsScreen(Screen):
         if self.session.failure or not self.session.workspace.complete:
             return "The logs are not fully loaded", self.session.failure or "Reload them to see every hold."
         if not self.list.tickets:
-            return "Nothing needs a person", "No chain in these logs is held, stalled, asking or wrong."
+            return "Nothing is on hold", "No chain in these logs waits for a decision."
         if self.list.search.text().strip():
             return "No hold here fits the search", "Try an invoice number, a name or a sum."
         return _EMPTY_TRAYS[self.list.tray]
@@ -255,10 +288,25 @@ class HoldsScreen(Screen):
         if self.hold:
             has_approvals = self.session.options.records or self.hold.chain.record
             load = None if has_approvals else partial(self.session.command_requested.emit, "approvals")
-            self.case.setWidget(case_pane(self.hold, self._show_timeline, load))
+            links = {"Show in timeline": self._show_timeline}
+            if self.hold.chain.is_act:
+                links["Show in Reconcile"] = self._show_row
+            for other in set(self.hold.elsewhere.chains[:1]) - {self.hold.chain.id}:
+                links["Show the other chain"] = partial(self._show_other, other)
+            self.case.setWidget(case_pane(self.hold, links, load))
+
+    def _show_row(self) -> None:
+        if self._ticket:
+            self.session.show_row(self._ticket.summary)
+
+    def _show_other(self, chain: str) -> None:
+        if summary := self.session.summaries.with_id(chain):
+            self.session.show_chain(summary)
 
     def _go_to(self, summary: Summary) -> None:
         self.list.select((summary.source, summary.id))
+        if self._queue and not (self._ticket and self._ticket.summary.id == summary.id):
+            self.session.announce(f"“{summary.title}” needs no decision, so it is not in the queue.")
         if self._queue is None:
             self._wanted = summary.source, summary.id
             self._rebuild()

@@ -49,14 +49,21 @@ class OutboxDialog(QDialog):
         self.place.setText(session.settings.get(_PLACE, ""))
         self.send, self.news = button("Send", self._send, "primary"), Label()
         self.copy = button("Copy those that are ready", self._copy)
-        cards = (Card(Section(name), self.tallies[state], spacing=2) for state, name in STATE_NAMES.items())
+        self.chosen, self.hold = Label(), button("Show its hold", self._show_hold)
+        chosen = row(self.chosen, self.hold)
+        chosen.setStretch(0, 1)
+        cards = (
+            Card(Section(name), self.tallies[state], None, spacing=2) for state, name in STATE_NAMES.items()
+        )
         place = row(self.place, button("Folder…", self._browse), self.send)
         place.setStretch(0, 1)
         register = button("Payment register…", lambda: export_register(session, self))
         buttons = row(self.copy, register, None, button("Close", self.reject))
         self.setLayout(
-            column(row(*cards), self.table, Section("Send to"), place, self.news, buttons, margin=16)
+            column(row(*cards), self.table, chosen, Section("Send to"), place, self.news, buttons, margin=16)
         )
+        self.table.selectionModel().currentRowChanged.connect(self._describe)
+        self.table.activated.connect(self._show_hold)
         self.resize(1040, 580)
         session.ledger_changed.connect(self._list)
         session.summaries_changed.connect(self._list)
@@ -96,6 +103,26 @@ class OutboxDialog(QDialog):
         self.send.setText(f"Send {ready:,}" if ready else "Send")
         self.send.setEnabled(bool(found))
         self.copy.setEnabled(bool(ready))
+        self.table.selectRow(0)
+        self._describe()
+
+    def _current(self) -> Parcel | None:
+        return self.parcels[at] if 0 <= (at := self.table.currentIndex().row()) < len(self.parcels) else None
+
+    def _describe(self) -> None:
+        """The whole of what its row may cut short."""
+        parcel, none = (
+            self._current(),
+            "Nothing is here yet. A decision arrives once it has all its signatures.",
+        )
+        self.chosen.setText(f"{parcel.instruction}\n{parcel.remark}".strip() if parcel else none)
+        self.hold.setVisible(bool(parcel and parcel.hold))
+
+    def _show_hold(self) -> None:
+        parcel = self._current()
+        if parcel and parcel.hold and (summary := self._session.summaries.with_id(parcel.hold.chain.id)):
+            self.accept()
+            self._session.show_hold(summary)
 
     def _words(self, at: int, part: int) -> str:
         parcel = self.parcels[at]

@@ -78,7 +78,9 @@ class TableGrid(QTableView):
         has_sums = bool(table.rows) and isinstance(table.rows[0][-1].value, Decimal)
         mode = QHeaderView.ResizeMode
         self.horizontalHeader().setStretchLastSection(not has_sums)
-        self.horizontalHeader().setSectionResizeMode(0, mode.Stretch if has_sums else mode.Interactive)
+        self.horizontalHeader().setSectionResizeMode(mode.Stretch if has_sums else mode.Interactive)
+        if has_sums:
+            self.horizontalHeader().setSectionResizeMode(0, mode.ResizeToContents)
         rows = min(len(table.rows), _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
         bar = self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2)

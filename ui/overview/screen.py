@@ -12,7 +12,7 @@ from inspector.signoff.period.study import PeriodStudy
 from inspector.values.characters import visible
 from inspector.workbench.trials.results import TrialResult, trials_in
 from inspector.workbench.trials.tables import arms_table, words_table
-from inspector.workspace.filters.query import narrowed
+from inspector.workspace.filters.query import compile_filter, narrowed
 from inspector.workspace.listing import Listing
 from inspector.workspace.statistics.money import money_headline
 from inspector.workspace.statistics.overview import Comparison, Overview, compare, groupings, overview
@@ -21,12 +21,12 @@ from inspector.workspace.workspace import Workspace
 from ui.overview import charts, saving
 from ui.overview.panel import Panel
 from ui.reconcile.periods import periods_of
+from ui.shell.absence import Absence
 from ui.shell.actions import Action
-from ui.shell.jobs import Job
+from ui.shell.jobs import CANCELLED, Job
 from ui.shell.screen import Screen
 from ui.shell.session import Session
 from ui.trials.result import TrialCard
-from ui.widgets.controls import EmptyState, button
 from ui.widgets.layout import Pane, clear, column, row, scrolling
 from ui.widgets.text import ElidedLabel, Label, tooltip
 
@@ -104,7 +104,7 @@ class OverviewScreen(Screen):
         self._drawing: Job | None = None
         self._adding: Job | None = None
         self._periods = periods_of(session)
-        self.money = ElidedLabel(role="title")
+        self.money = Label(role="title")
         self.trials: list[TrialCard] = []
         self._trials, self.trial_fault = column(spacing=12), Label(tone="warn")
 
@@ -119,7 +119,7 @@ class OverviewScreen(Screen):
         )
         comparing = Pane(pair, self.verdict, margin=0)
         self.panels = {key: Panel(text, *[comparing] * (key == "rate")) for key, text in _NOTHING.items()}
-        self.empty = EmptyState("", "", button("Open the samples", session.open_samples))
+        self.empty = Absence(session)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._page())
@@ -185,10 +185,9 @@ class OverviewScreen(Screen):
     def _page(self) -> QWidget:
         cards = QGridLayout()
         cards.setSpacing(12)
-        cards.addWidget(self.panels["suppliers"], 0, 0, 2, 1)
-        cards.addWidget(self.panels["payers"], 0, 1)
+        cards.addWidget(self.panels["payers"], 1, 0)
         cards.addWidget(self.panels["controls"], 1, 1)
-        for at, key in ((2, "verdicts"), (3, "outcomes"), (7, "conventions")):
+        for at, key in ((0, "suppliers"), (2, "verdicts"), (3, "outcomes"), (7, "conventions")):
             cards.addWidget(self.panels[key], at, 0, 1, 2)
         for at, key in enumerate(("rate", "refusals", "agents", "slots", "lines", "hops")):
             cards.addWidget(self.panels[key], 4 + at // 2, at % 2)
@@ -228,7 +227,11 @@ class OverviewScreen(Screen):
             chains = session.matching if scope else everything
             self._stale = False
             self._counting = session.jobs.start(
-                lambda _: _count(workspace, everything, chains, scope, by), self._counted, self._lost
+                lambda _: _count(workspace, everything, chains, scope, by),
+                self._counted,
+                self._lost,
+                doing="" if self.figures or session.loading else "Counting",
+                stopped=lambda: self._lost(CANCELLED),
             )
 
     def _show_empty(self) -> None:
@@ -237,7 +240,9 @@ class OverviewScreen(Screen):
             self.empty.set("Counting…", "The figures will appear in a moment.")
         elif session.workspace:
             self.empty.set(
-                "No chains to count", session.failure or "Nothing in these logs reads as a handover."
+                "No chains to count",
+                session.failure or "Nothing in these logs reads as a handover. Open others.",
+                has_failed=bool(session.failure),
             )
         else:
             self.empty.set(
@@ -247,7 +252,7 @@ class OverviewScreen(Screen):
 
     def _lost(self, reason: str) -> None:
         self._forget()
-        self.empty.set("The chains could not be counted", reason)
+        self.empty.set("The chains could not be counted", reason, has_failed=True)
         self._pages.setCurrentIndex(0)
 
     def _counted(self, figures: _Figures) -> None:
@@ -285,7 +290,10 @@ class OverviewScreen(Screen):
             "hops": charts.hops(counted),
         }
         self._show_trials(figures)
+        is_arriving = not self._pages.currentIndex()
         self._pages.setCurrentIndex(1)
+        if is_arriving and self.isVisible():
+            self.by.setFocus()
         for table in figures.tables:
             if table.key in plots:
                 self.panels[table.key].show_figures(table, plots[table.key])
@@ -336,8 +344,14 @@ class OverviewScreen(Screen):
         self._refresh()
 
     def _list_chains(self, query: str) -> None:
-        if self.figures:
-            self.session.show_matching(narrowed(self.figures.scope, query))
+        if self.figures is None:
+            return
+        session, wanted = self.session, narrowed(self.figures.scope, query)
+        if self.sender() is self.panels["suppliers"] and not session.summaries.where(compile_filter(wanted)):
+            session.place["rows"] = query  # only the bank knows of it
+            session.screen_requested.emit("reconcile")
+        else:
+            session.show_matching(wanted)
 
     def _choose_grouping(self) -> None:
         self.by.setFocus()

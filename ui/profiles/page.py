@@ -28,7 +28,6 @@ class Page(QWidget):
         self._stack.addWidget(self._body)
         self._stack.addWidget(self.empty)
         self._job: Job | None = None
-        session.jobs.doing_changed.connect(self._notice_cancel)
 
     def show_profile(self, profile: Profile | None) -> None:
         self.profile = profile
@@ -56,7 +55,11 @@ class Page(QWidget):
         """It takes the place of any earlier work, whose result would be stale."""
         self.stop()
         self._job = self.session.jobs.start(
-            work, done, lambda why: self.show_empty("This cannot be done yet", why), doing=doing
+            work,
+            done,
+            lambda why: self.show_empty("This cannot be done yet", why),
+            doing=doing,
+            stopped=self._stopped,
         )
 
     def stop(self) -> None:
@@ -64,10 +67,7 @@ class Page(QWidget):
         if job:
             job.cancel()
 
-    def _notice_cancel(self) -> None:
-        """The user cancels from the status bar."""
-        if self._job and self._job.cancelled():
-            self._job = None
-            self.show_empty(
-                "Cancelled", "Nothing was changed.", "Run it again", lambda: self.show_profile(self.profile)
-            )
+    def _stopped(self) -> None:
+        self.show_empty(
+            "Cancelled", "Nothing was changed.", "Run it again", lambda: self.show_profile(self.profile)
+        )

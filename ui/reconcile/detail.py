@@ -23,6 +23,8 @@ class RowDetail(Pane):
         clear(self._parts)
         if study and shown:
             self._parts.addWidget(Pane(*_parts(study, shown), spacing=5, margin=0))
+        elif study:
+            self._parts.addWidget(Label("No row is in this list. Clear the filter to see them all.", "muted"))
 
 
 def _parts(study: PeriodStudy, shown: ReconciledRow) -> Iterator[LayoutPart]:
@@ -33,7 +35,7 @@ def _parts(study: PeriodStudy, shown: ReconciledRow) -> Iterator[LayoutPart]:
         " ".join(filter(None, (shown.why, action(shown)))) or "It ran once, with the approved values."
     )
     for review in filter(None, (study.reviews.of_row(shown), study.reviews.sample_mark(shown))):
-        yield Label(str(review), tone="warn" if review.has_lapsed else "info")
+        yield Label(str(review), tone=review.tone)
     for each in said[:_MOST]:
         yield Section(each.heading)
         yield _values(each, said[0])

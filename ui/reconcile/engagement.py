@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QSpi
 
 from inspector.errors import InspectorError
 from inspector.folders import ENGAGEMENT, is_engagement
+from inspector.values.slots import readable
 from inspector.values.spelling import SpellingError, read_date, read_money
 from inspector.workspace.engagement import Engagement, SampleDesign
 from ui.reconcile.periods import periods_of
@@ -64,19 +65,21 @@ def _day(text: str) -> date | None:
 class EngagementDialog(_Form):
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, now = session, session.engagement or Engagement(path=Path())
-        self.title, self.preparer = field("", "November close"), field("", "Your name")
-        self.start, self.end = field("", "2026-11-01"), field("", "2026-11-30")
+        self.title, self.preparer = field("", "Such as November close"), field("", "Your name")
+        self.start, self.end = field("", "Such as 1 Nov 2026"), field("", "Such as 30 Nov 2026")
         for edit, value in (
             (self.title, now.title),
             (self.preparer, now.preparer),
             (self.start, now.start),
             (self.end, now.end),
         ):
-            edit.setText(str(value or ""))
+            edit.setText(readable("date", f"{value:%Y%m%d}") if isinstance(value, date) else value or "")
         advice = (
-            "An engagement is one small file that names the period, and the logs, books, statements and ledger "
-            "now open. Keep it in a folder with them, and the folder can be handed over."
+            "An engagement is one small file that names the period, and the logs, books and statements now open. "
+            "Keep it in a folder with them, and the folder can be handed over."
         )
+        if session.ledger is None:
+            advice += " Your reviews and the close stay in your own ledger, so hand over the report with it."
         fields: dict[str, QWidget] = {
             "Title": self.title,
             "Prepared by": self.preparer,

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.errors import InspectorError
 from ui.holds.desk import desk_of
-from ui.shell.jobs import Job
+from ui.shell.jobs import CANCELLED, Job
 from ui.shell.session import Session
 
 if TYPE_CHECKING:
@@ -52,7 +52,13 @@ class Periods(QObject):
             return PeriodStudy(workspace, history or History(), earlier).prepared()
 
         self._stale = False
-        self._job = self._session.jobs.start(work, self._take, self._fail)
+        self._job = self._session.jobs.start(
+            work, self._take, self._fail, doing="" if earlier else "Reconciling", stopped=self._stopped
+        )
+
+    def _stopped(self) -> None:
+        self._stale = False
+        self._fail(CANCELLED)
 
     def _record_files(self) -> None:
         """A new engagement needs its files' hashes, whether or not a screen asks."""

@@ -1,6 +1,7 @@
 """The Reconcile screen: every approval, act and debit of a period, and its review."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -23,16 +24,18 @@ from ui.reconcile.periods import periods_of
 from ui.reconcile.signing import CloseDialog, PairingDialog, ReviewDialog
 from ui.reconcile.sources import SourcesDialog, choose_statements
 from ui.reconcile.table import RowTable, StateCard
+from ui.shell.absence import Absence
 from ui.shell.actions import Action
 from ui.shell.export import export_report
 from ui.shell.jobs import Job
 from ui.shell.screen import Screen
 from ui.shell.session import Session
-from ui.widgets.controls import EmptyState, button
+from ui.widgets.controls import button
 from ui.widgets.layout import Card, Flow, Pane, column, row, scrolling, splitter
-from ui.widgets.text import ElidedLabel, restyle, tooltip
+from ui.widgets.text import ElidedLabel, Label, clipped, restyle, tooltip
 
 _EXCEPTIONS, _SAMPLED = "is:exception", "is:sampled"
+_LONGEST = 360  # characters, which is two lines
 
 
 class ReconcileScreen(Screen):
@@ -40,8 +43,10 @@ class ReconcileScreen(Screen):
         super().__init__(session, parent)
         self._periods = periods_of(session)
         self._choosing: Job | None = None
-        self.headline, self.money = ElidedLabel(role="title"), ElidedLabel(role="muted")
-        self.notice, self.count = ElidedLabel(), ElidedLabel(role="muted")
+        self._wanted: Summary | None = None  # the chain whose row was asked for
+        self._next: Callable[[], object] | None = None  # what waits for an engagement
+        self.headline, self.money = Label(role="title"), Label(role="muted")
+        self.notice, self.count = Label(), ElidedLabel(role="muted")
         self.currency = QComboBox()
         self.currency.setAccessibleName("The currency of the sums")
         self.cards = {state: StateCard(state) for state in LOOKS}
@@ -55,11 +60,11 @@ class ReconcileScreen(Screen):
         self.table, self.detail = RowTable(), RowDetail()
         self.review = button("Mark reviewed…", self._review, "primary")
         self.timeline, self.hold = (
-            button("Show the timeline", self._show_chain),
+            button("Show in timeline", self._show_chain),
             button("Review hold", self._show_hold),
         )
         self.match = button("Match…", self._match)
-        self.empty = EmptyState("", "", button("Open the samples", session.open_samples))
+        self.empty = Absence(session)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._page())
@@ -76,6 +81,7 @@ class ReconcileScreen(Screen):
             )
         self._periods.changed.connect(self._show)
         self._periods.outdated.connect(self._want)
+        session.row_requested.connect(self._go_to)
         self._show()
 
     @property
@@ -102,6 +108,16 @@ class ReconcileScreen(Screen):
                 "",
                 ready,
             ),
+            Action(
+                "row-timeline",
+                "Show in timeline",
+                self._show_chain,
+                menu,
+                "Ctrl+T",
+                self.timeline.isEnabled,
+                divided=True,
+            ),
+            Action("row-hold", "Review this hold", self._show_hold, menu, "Ctrl+R", self.hold.isVisible),
             Action("match", "Make or break a match…", self._match, menu, "Ctrl+B", self.match.isEnabled),
             Action("sample", "Draw a sample…", self._design_sample, menu, "Ctrl+D", ready, divided=True),
             Action("sampled", "List the sample", partial(self.list_rows, _SAMPLED), menu, "", ready),
@@ -112,6 +128,8 @@ class ReconcileScreen(Screen):
         self._periods.want()
         self._show_empty()
         self.table.setFocus()
+        if (wanted := self.session.place.get("rows", _EXCEPTIONS)) != self.filter.text():
+            self.list_rows(wanted)
 
     def export(self) -> None:
         """The whole period, whatever the list of chains is filtered by."""
@@ -129,9 +147,14 @@ class ReconcileScreen(Screen):
             button("Close…", self._close),
             button("Report…", self.export),
         )
-        heading = row(column(self.headline, self.money, spacing=2), self.currency, *buttons, spacing=6)
+        heading = row(self.headline, self.currency, *buttons, spacing=6)
         heading.setStretch(0, 1)
         self.statement = button("Load a bank statement…", lambda: choose_statements(session, self), "link")
+        self.approvals = button(
+            "Load approvals…", partial(session.command_requested.emit, "approvals"), "link"
+        )
+        standing = row(column(self.money, self.notice, spacing=2), self.approvals, self.statement)
+        standing.setStretch(0, 1)
         tools = row(
             self.filter,
             self.count,
@@ -148,8 +171,7 @@ class ReconcileScreen(Screen):
         side = Card(scrolling(self.detail), footer, margin=2, spacing=0)
         side.setMinimumWidth(260)
         page = Pane(
-            heading,
-            row(self.notice, self.statement, None),
+            column(heading, standing, spacing=0),
             row(*self.cards.values(), spacing=6),
             role="canvas",
             spacing=8,
@@ -172,7 +194,7 @@ class ReconcileScreen(Screen):
                 "Nothing is open", "Open an engagement, or logs with their approvals and a bank statement."
             )
         elif failure := session.failure or self._periods.failure:
-            self.empty.set("The period could not be reconciled", failure)
+            self.empty.set("The period could not be reconciled", failure, has_failed=True)
         else:
             self.empty.set("Reconciling…", "Approvals, acts and debits will appear in a moment.")
         is_arriving = self.study is not None and not self._pages.currentIndex()
@@ -190,6 +212,7 @@ class ReconcileScreen(Screen):
             conclusion(whole) if study.has_books else "Load the approvals to reconcile these logs."
         )
         self.statement.setVisible(not whole.statements)
+        self.approvals.setVisible(not any(each.approval for each in whole.rows))
         self.currency.clear()
         self.currency.addItems(
             sorted(whole.totals, key=lambda code: -max(whole.totals[code].ran, whole.totals[code].bank))
@@ -197,7 +220,24 @@ class ReconcileScreen(Screen):
         self.currency.setCurrentText(liked)
         self.currency.setVisible(self.currency.count() > 1)
         self._show_sums()
+        self._find_wanted(study)
         self.list_rows(self.session.place.get("rows", _EXCEPTIONS))
+        if self._next and study.engagement and study.engagement.hashes:
+            go_on, self._next = self._next, None
+            go_on()
+
+    def _go_to(self, summary: Summary) -> None:
+        self._wanted = summary
+        self._show()
+
+    def _find_wanted(self, study: PeriodStudy) -> None:
+        wanted, self._wanted = self._wanted, None
+        if wanted is None:
+            return
+        if found := study.reconciliation.about({wanted.id}):
+            self.session.place.update(row=found[0].key, rows=_EXCEPTIONS if found[0].is_exception else "")
+        else:
+            self.session.announce(f"“{wanted.title}” holds no act, so it has no row to reconcile.")
 
     def _show_sums(self) -> None:
         if (study := self.study) is None:
@@ -304,14 +344,18 @@ class ReconcileScreen(Screen):
             else:
                 self.session.announce("No payment and debit are both left without a match.")
 
-    def _needs_engagement(self, why: str) -> bool:
+    def _needs_engagement(self, why: str, then: Callable[[], object]) -> bool:
         if self.session.engagement is None:
             self.session.announce(f"{why} Save one first.")
-            EngagementDialog(self.session, self).open()
+            dialog = EngagementDialog(self.session, self)
+            dialog.accepted.connect(partial(setattr, self, "_next", then))
+            dialog.open()
         return self.session.engagement is None
 
     def _design_sample(self) -> None:
-        if (study := self.study) is None or self._needs_engagement("A sample is kept in an engagement."):
+        if (study := self.study) is None or self._needs_engagement(
+            "A sample is kept in an engagement.", self._design_sample
+        ):
             return
 
         def draw(design: SampleDesign) -> None:
@@ -324,8 +368,13 @@ class ReconcileScreen(Screen):
         SampleDialog(self, study.sample.design if study.sample else None, currencies, draw).open()
 
     def _close(self) -> None:
-        if (study := self.study) and not self._needs_engagement("A close belongs to an engagement."):
-            CloseDialog(self.session, self, study).open()
+        if (study := self.study) and not self._needs_engagement(
+            "A close belongs to an engagement.", self._close
+        ):
+            dialog = CloseDialog(self.session, self, study)
+            news = "The period is closed. Report… saves the report to hand over."
+            dialog.accepted.connect(partial(self.session.announce, news, "good"))
+            dialog.open()
 
 
 def _listed(study: PeriodStudy, text: str) -> tuple[list[ReconciledRow], str]:
@@ -337,13 +386,14 @@ def _listed(study: PeriodStudy, text: str) -> tuple[list[ReconciledRow], str]:
 
 
 def _notice(study: PeriodStudy, is_sample: bool) -> tuple[str, str | None]:
+    close, doubts = close_standing(study), " ".join(study.doubts()[:3])
+    if close and close.changes:
+        return clipped(str(close), _LONGEST), "bad"
+    name = study.engagement.name if study.engagement else ""
+    lines = [
+        str(close or " · ".join(filter(None, (name, study.period, "Not closed")))),
+        clipped(doubts, _LONGEST),
+    ]
     if is_sample and study.sample:
-        return f"{study.sample.method()} {study.sample.result(study.reviews)}", None
-    close, doubts = close_standing(study), [*study.lost(), *study.inventory.warnings]
-    if close:
-        return str(close), "bad" if close.changes else "good"
-    if doubts:
-        return " ".join(doubts[:3]), "warn"
-    return " · ".join(
-        filter(None, (study.engagement.name if study.engagement else "", study.period, "Not closed"))
-    ), None
+        lines.append(f"{study.sample.method()} {study.sample.result(study.reviews)}")
+    return "\n".join(filter(None, lines)), "warn" if doubts else "good" if close and not is_sample else None

@@ -137,7 +137,7 @@ class CloseDialog(SigningDialog):
         left = len(study.unreviewed(whole.rows))
         self.acknowledge = QCheckBox(f"Close with {counted(left, 'exception')} not reviewed")
         sums = (Label(money_sentence(whole, currency)) for currency in whole.totals)
-        doubts = [*study.lost(), *study.inventory.warnings][:6]
+        doubts = study.doubts()[:6]
         binds = (
             f"Signing binds {counted(len(study.inventory.hashes), 'file')} by their hashes, these totals and the "
             "ledger as it stands. Opening the engagement later says whether they still hold."

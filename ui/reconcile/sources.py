@@ -16,12 +16,12 @@ from ui.widgets.rows import Rows
 from ui.widgets.text import Label, restyle
 
 _COLUMNS = {
-    "File": 250,
+    "File": 270,
     "Kind": 90,
     "Dates": 200,
     "Read": 64,
     "Not read": 74,
-    "Since recorded": 110,
+    "Since recorded": 124,
     "SHA-256": 120,
 }
 _STATEMENTS = (
@@ -46,7 +46,7 @@ class SourcesDialog(QDialog):
         self._rows, self.table = Rows(self._words, self, list(_COLUMNS)), QTableView()
         self.table.setModel(self._rows)
         style_table(self.table, "Sources")
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         for at, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(at, width)
         self.unload = button("Unload", self._unload)
@@ -70,7 +70,9 @@ class SourcesDialog(QDialog):
 
     def _fill(self) -> None:
         study = self._periods.study
-        self.files, warnings = study.inventory if study else ([], [self._periods.failure or "Reading…"])
+        self.files, warnings = (
+            (study.inventory.files, study.doubts()) if study else ([], [self._periods.failure or "Reading…"])
+        )
         self._rows.reset(len(self.files))
         self.table.selectRow(0)
         sound = (
@@ -87,7 +89,7 @@ class SourcesDialog(QDialog):
         file = self.files[at]
         counts = ("", "") if file.read is None else (f"{file.read:,}", f"{file.unread:,}")
         return visible(
-            (file.name, file.kind, file.dates, *counts, file.change.capitalize(), file.sha256)[column]
+            (file.name, file.kind, file.dates, *counts, file.change.capitalize(), file.sha256[:12])[column]
         )
 
     def _current(self) -> SourceFile | None:

@@ -17,11 +17,12 @@ from PySide6.QtWidgets import (
 from inspector.audit.reconciliation.rows import ReconciledRow, RowState
 from inspector.signoff.period.study import PeriodStudy
 from inspector.values.characters import visible
-from inspector.views.reconciled import LOOKS, money, row_words
+from inspector.views.reconciled import LOOKS, row_words, worth
 from ui.look import theme
 from ui.widgets.badge import badge_size, paint_badge
 from ui.widgets.controls import style_table
 from ui.widgets.rows import Index, Rows, paint_row, paint_text
+from ui.widgets.text import tooltip
 
 _SHARES = {
     "Date": 7,
@@ -157,9 +158,11 @@ class StateCard(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_rows(self, rows: list[ReconciledRow], currency: str) -> None:
-        worth = sum((row.value for row in rows if row.currency == currency), Decimal(0))
-        self._count, self._worth = f"{len(rows):,}", money(worth, currency) if worth else ""
-        self.setAccessibleName(f"{LOOKS[self.state].sign.text}: {self._count}. {self._worth}")
+        sums = worth(rows)
+        shown, whole = sums.get(currency) or next(iter(sums.values()), ""), ", ".join(sums.values())
+        self._count, self._worth = f"{len(rows):,}", shown + " +" * (len(sums) > 1)
+        self.setAccessibleName(f"{LOOKS[self.state].sign.text}: {self._count}. {whole}")
+        self.setToolTip(tooltip(whole))
         self.setVisible(bool(rows) or self.state == "as-approved")
         self.update()
 

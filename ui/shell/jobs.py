@@ -12,6 +12,7 @@ from inspector.errors import InspectorError
 
 T = TypeVar("T")
 
+CANCELLED = "It was cancelled."
 _TURN_MS = 8
 
 
@@ -22,6 +23,7 @@ class Job:
         self._report = report
         self._cancelled = False
         self.ended = threading.Event()
+        self.stopped: Callable[[], object] | None = None
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -60,10 +62,12 @@ class Jobs(QObject):
         failed: Callable[[str], object] | None = None,
         progress: Callable[[Any], object] | None = None,
         doing: str = "",
+        stopped: Callable[[], object] | None = None,
     ) -> Job:
         """Run `work`, which must touch no widget. Either `done` or `failed` follows, on the GUI thread.
 
         `doing`, such as "Writing report.pdf", puts it in the status bar, where the user can cancel it.
+        Then `stopped` follows instead.
         """
 
         def run() -> None:
@@ -80,6 +84,7 @@ class Jobs(QObject):
                 job.ended.set()
 
         job = Job(lambda job, value: self._arrived.emit((job, False, progress, value)))
+        job.stopped = stopped
         # A daemon, so that work which cannot be interrupted never keeps a closed window's process alive.
         thread = self._running[job] = threading.Thread(target=run, daemon=True)
         thread.start()
@@ -91,6 +96,8 @@ class Jobs(QObject):
     def cancel_latest(self) -> str:
         """What it was doing."""
         job, doing = self.doing.popitem()
+        if job.stopped and not job.cancelled():
+            job.stopped()
         job.cancel()
         self.doing_changed.emit()
         return doing

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QWidget
 
 from inspector.signoff.ledger.joined import own_ledger
 from ui.holds.desk import desk_of
+from ui.shell.jobs import Job
 from ui.shell.session import Session
 from ui.widgets.controls import button, field
 from ui.widgets.layout import column, row
@@ -21,13 +22,14 @@ class JoinDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Join a ledger")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._desk, self._is_busy = desk_of(session), False
+        self._desk = desk_of(session)
+        self._job: Job | None = None
         self.address = field("The ledger's address", "postgresql://USER@HOST/DATABASE, or a file")
         self.is_new = QCheckBox("Start a new ledger if there is none there")
         self.problem = Label(tone="bad")
         address = row(self.address, button("File…", self._browse))
         address.setStretch(0, 1)
-        join = button("Join", self._join, "primary")
+        self.join = join = button("Join", self._join, "primary")
         buttons = row(button("Use my own", self._use_own), None, button("Cancel", self.reject), join)
         self.setLayout(
             column(Label(_ADVICE, "muted"), address, self.is_new, self.problem, None, buttons, margin=16)
@@ -36,8 +38,9 @@ class JoinDialog(QDialog):
         self.resize(580, 230)
 
     def reject(self) -> None:
-        if not self._is_busy:
-            super().reject()
+        if self._job:
+            self._job.cancel()
+        super().reject()
 
     def _browse(self) -> None:
         keep = QFileDialog.Option.DontConfirmOverwrite
@@ -52,11 +55,14 @@ class JoinDialog(QDialog):
         self._join()
 
     def _join(self) -> None:
-        if (address := self.address.text().strip()) and not self._is_busy:
-            self._is_busy = True
+        if not (address := self.address.text().strip()):
+            self.problem.setText("Give the ledger's address, or choose its file.")
+        elif self._job is None:
             self.problem.clear()
-            self._desk.join(address, self.is_new.isChecked(), self.accept, self._failed)
+            self.join.setText("Joining…")
+            self._job = self._desk.join(address, self.is_new.isChecked(), self.accept, self._failed)
 
     def _failed(self, reason: str) -> None:
-        self._is_busy = False
+        self._job = None
+        self.join.setText("Join")
         self.problem.setText(reason)

@@ -70,6 +70,7 @@ class ReviewersDialog(QDialog):
         if history is None or policy is None:
             none = "There is no policy yet. The first person to sign becomes the only reviewer."
             body.addWidget(Label(self._desk.fault or none))
+            self.rules.show_policy(None)
         else:
             for proposal in history.proposals():
                 wanted = proposal.content.document
@@ -83,9 +84,7 @@ class ReviewersDialog(QDialog):
             body.addWidget(
                 Card(*self._reviewers(policy), *map(Label, policy.sentences()[len(policy.reviewers) :]))
             )
-            if identity := self._desk.identity:
-                stranger = "You are not a reviewer yet. Copy your public key, and ask a reviewer to add it."
-                body.addWidget(Label("" if policy.owner(identity.public) else stranger, tone="warn"))
+            body.addWidget(Label(self._desk.joining_advice.replace(" in Team…", ""), tone="warn"))
             if policy != self._shown:
                 self.rules.show_policy(policy)
         self._shown = policy
@@ -122,6 +121,7 @@ class ReviewersDialog(QDialog):
     def _copy_key(self) -> None:
         if identity := self._desk.identity:
             QGuiApplication.clipboard().setText(f"{identity.public} {self._desk.name}")
+            self._copy.setText("Copied: now paste it to a reviewer")
         else:
             self._desk.switch_signer(self, self._copy_key)
 

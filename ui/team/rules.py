@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from inspector.errors import InspectorError
-from inspector.signoff.ledger.policy import ANY_UNIT, BOOK_NAMES, Policy
+from inspector.signoff.ledger.policy import ANY_UNIT, BOOK_NAMES, Policy, TwoSigners
 from inspector.values.characters import visible
 from inspector.values.spelling import SpellingError, read_money
 from ui.widgets.controls import field
@@ -21,14 +21,17 @@ class RulesForm(Pane):
         over = row(Label("Two sign any sum over", wrap=False), self.over)
         super().__init__(over, self.marked, row(*self.books.values(), None), margin=0, spacing=4)
 
-    def show_policy(self, policy: Policy) -> None:
-        over = policy.two_signers.over.items()
+    def show_policy(self, policy: Policy | None) -> None:
+        """With none, the rules that hold until there is one."""
+        rules = policy.two_signers if policy else TwoSigners()
+        over = rules.over.items()
+        self.setEnabled(policy is not None)
         self.over.setText(
             "; ".join(f"{_OTHERS if unit == ANY_UNIT else unit} {figure}" for unit, figure in over)
         )
-        self.marked.setChecked(policy.two_signers.marked_asks)
+        self.marked.setChecked(rules.marked_asks)
         for kind, box in self.books.items():
-            box.setChecked(kind in policy.books)
+            box.setChecked(policy is not None and kind in policy.books)
 
     def applied_to(self, policy: Policy) -> Policy:
         """Raises InspectorError for a threshold that cannot be read."""

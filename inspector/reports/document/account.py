@@ -1,13 +1,12 @@
 """A report's account of the period: its conclusion, totals and exceptions."""
 
-from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from inspector.audit.reconciliation.rows import ReconciledRow, RowState
+from inspector.audit.reconciliation.rows import RowState
 from inspector.signoff.period.closing import close_standing
 from inspector.signoff.period.study import PeriodStudy
-from inspector.views.reconciled import conclusion, money, money_sentence, state_counts
+from inspector.views.reconciled import conclusion, money_sentence, state_counts, worth
 from inspector.workspace.listing import WORST_FIRST, Condition, Listing
 from inspector.workspace.statistics.money import controls_table, money_tables
 from inspector.workspace.statistics.overview import overview
@@ -19,8 +18,8 @@ GLOSSARY = {
     "Readback": "The receiver repeating what it was handed, so that a change can be caught.",
     "As approved": "It ran once, with the approved values, and any statement shows one debit for it.",
     "Differs": "It ran, or left the bank, with another sum, account or other value than was approved.",
-    "Twice": "It ran, or left the bank, more often than was approved.",
-    "Not approved": "It ran with no approval, or under one that was refused, withdrawn or used up.",
+    "Done twice": "It ran, or left the bank, more often than was approved.",
+    "No authority": "It ran with no approval, or under one that was refused, withdrawn or used up.",
     "Bank only": "It left the bank, and no agent is shown to have paid it.",
     "Unsure": "The evidence does not settle it. A person has to read it.",
     "Not at bank": "It ran, and no statement shows it.",
@@ -90,7 +89,7 @@ class PeriodAccount:
     def states(self) -> list[StateLine]:
         rows = self.part.rows if self.study.has_books else []
         return [
-            StateLine(state, count, _worth([row for row in rows if row.state == state]))
+            StateLine(state, count, ", ".join(worth([row for row in rows if row.state == state]).values()))
             for state, count in state_counts(rows).items()
         ]
 
@@ -99,10 +98,3 @@ class PeriodAccount:
             *money_tables(self.part.rows),
             controls_table(self.chains, self.part, self.reviews.false_alarms()),
         ]
-
-
-def _worth(rows: list[ReconciledRow]) -> str:
-    totals = dict.fromkeys(sorted({row.currency for row in rows}), Decimal(0))
-    for row in rows:
-        totals[row.currency] += row.value
-    return ", ".join(money(total, currency) for currency, total in totals.items() if total)

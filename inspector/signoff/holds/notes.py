@@ -52,7 +52,7 @@ def notes_by_finding(history: History, chain: Chain, holding: Holding | None = N
     for note in notes_about(history, chain, holding):
         content = note.content
         kind = "Note" if not content.reviewed else "Reviewed" if _stands(content, chain) else "Lapsed review"
-        words = f"{kind} by {note.body.signer}, {note.body.time[:10]}"
+        words = f"{kind} by {note.body.signer}, {note.body.day}"
         for index, finding in enumerate(chain.findings):
             if _mark(chain, finding) == (content.code, content.slot, content.message_sha256):
                 found.setdefault(index, []).append(

@@ -36,12 +36,19 @@ class Ticket(NamedTuple):
     item: str
     standing: str  # of its decision, in words; empty while it simply waits
     is_routine: bool  # it may be approved with others, under one signature
+    answer: str = ""  # what was decided, while that stands
 
     @property
     def tray(self) -> str:
         if self.state in ("waiting", "reopened") or self.deferred:
             return "waiting"
         return "second" if self.state == "needs-second-signer" else "decided"
+
+    @property
+    def caption(self) -> tuple[str, str]:
+        """Whom it is for and its sum, as the list of chains has them; or else its title."""
+        is_plain = self.amount and self.amount.figure > 0 and self.summary.party
+        return (self.summary.party, str(self.amount)) if is_plain else (self.title, "")
 
     def matches(self, search: str) -> bool:
         """Every word is somewhere in its row, or is its item however spelled. Commas in a sum mean nothing."""
@@ -83,6 +90,7 @@ def ticket_of(summary: Summary, hold: Hold) -> Ticket:
         bool(hold.lines) and not is_sent(hold), chain.ran and bool(chain.is_act or chain.executed), hold.assessment,
         amount_of(chain) if hold.hop else None, due_of(chain),
         visible(plain_item(summary.item or "")), progress(hold), is_routine(hold),
+        hold.choice_of(hold.latest).label if hold.latest and hold.state != "reopened" else "",
     )  # fmt: skip
 
 

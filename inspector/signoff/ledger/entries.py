@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from inspector.errors import InspectorError
 from inspector.models import Field, ValidationError, first_problem
 from inspector.signoff.ledger.policy import BookKind, Extended, Name, Policy, PublicKey, Strict
+from inspector.values.times import plain_day, read_time
 
 FORMAT = 2
 Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -258,6 +259,11 @@ class Body(Strict):
     meaning: Wording  # what the signer means by signing, for a reader who has none of our code
     policy: int | None  # the entry that holds the policy in force
     content: Annotated[Content, Field(discriminator="kind")]
+
+    @property
+    def day(self) -> str:
+        """As people read it."""
+        return plain_day(read_time(self.time) or 0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -199,11 +199,16 @@ class Ledger:
             raise Broken(self.name, error) from None
 
 
-def join_ledger(location: str, may_be_new: bool = False) -> Ledger:
-    """Verify it and remember it, even if another ledger was there when it was last joined."""
+def find_ledger(location: str, may_be_new: bool = False) -> Ledger:
+    """Verify it, even if another ledger was there when it was last joined."""
     ledger = Ledger(location)
     ledger._known_as = None
     if not (ledger.verify().count or may_be_new):
         raise InspectorError(f"{ledger.name}: there is no ledger here. Check the address with a colleague.")
+    return ledger
+
+
+def join_ledger(location: str, may_be_new: bool = False) -> Ledger:
+    ledger = find_ledger(location, may_be_new)
     ledger.remember()
     return ledger

@@ -17,7 +17,7 @@ class CloseStanding(NamedTuple):
 
     def __str__(self) -> str:
         body, left = self.entry.body, self.entry.content.unreviewed
-        signed = f"Closed by {body.signer} on {body.time[:10]}, in ledger entry {body.number}"
+        signed = f"Closed by {body.signer} on {body.day}, in ledger entry {body.number}"
         signed += f", with {counted(left, 'exception')} not reviewed." if left else "."
         if self.changes:
             return f"{signed} The close no longer holds. {' '.join(self.changes[:10])}"

@@ -3,13 +3,15 @@
 from inspector.audit.reconciliation.result import Reconciliation
 from inspector.audit.reconciliation.rows import ReconciledRow
 from inspector.books.statements.statement import BankLine
+from inspector.values.slots import readable
 from inspector.views.reconciled import money, row_title
 
 _OFFERED = 30
 
 
 def _debit(line: BankLine) -> str:
-    return f"{money(-line.amount, line.currency)} on {line.day:%d %b} ({line.place}), {line.text[:50]}"
+    day = readable("date", f"{line.day:%Y%m%d}")
+    return f"{money(-line.amount, line.currency)} on {day} ({line.place}), {line.text[:50]}"
 
 
 def possible_pairings(

@@ -20,6 +20,7 @@ DISPOSITIONS: dict[Disposition, str] = {
     "to-recover": "To recover",
 }
 SAMPLE_MARKS: dict[Disposition, str] = {"pass": "Pass", "fail": "Fail"}
+_TONES = {"to-recover": "warn", "fail": "bad"}
 
 
 class ReviewStanding(NamedTuple):
@@ -30,14 +31,16 @@ class ReviewStanding(NamedTuple):
     def word(self) -> str:
         return "Lapsed" if self.has_lapsed else (DISPOSITIONS | SAMPLE_MARKS)[self.entry.content.disposition]
 
+    @property
+    def tone(self) -> str:
+        return "warn" if self.has_lapsed else _TONES.get(self.entry.content.disposition, "good")
+
     def __str__(self) -> str:
         review, body = self.entry.content, self.entry.body
         if self.has_lapsed:
-            return (
-                f"The review by {body.signer} on {body.time[:10]} has lapsed: the evidence has changed since."
-            )
+            return f"The review by {body.signer} on {body.day} has lapsed: the evidence has changed since."
         owner = f" Owner: {review.owner}." if review.owner else ""
-        return f"{self.word}, by {body.signer} on {body.time[:10]}.{owner} {review.note}".rstrip()
+        return f"{self.word}, by {body.signer} on {body.day}.{owner} {review.note}".rstrip()
 
 
 def row_subject(row: ReconciledRow) -> Reviewed:

@@ -51,6 +51,10 @@ class Sample:
         failed = {row for row, mark in marks.items() if mark and mark.entry.content.disposition == "fail"}
         done = sum(mark is not None for mark in marks.values())
         counts = f"{done:,} of {len(marks):,} are marked, and {len(failed):,} failed."
+        if excused := sum(
+            bool(mark) and row.is_exception and row not in failed for row, mark in marks.items()
+        ):
+            counts += f" Passed, though the reconciliation faults them: {excused:,}."
         if done < len(marks) or not self.draws:
             return f"{counts} There is no bound until all are marked." if self.draws else counts
         bound = ceil(round(self.upper_bound(sum(self.draws[row] for row in failed)) * 1000, 6)) / 10

@@ -6,6 +6,7 @@ from typing import Self
 
 from inspector.audit.reconciliation.result import Reconciliation
 from inspector.audit.reconciliation.rows import ReconciledRow
+from inspector.protocol.finding import counted
 from inspector.signoff.ledger.entries import Figures, canonical, sha256
 from inspector.signoff.ledger.history import History
 from inspector.signoff.period.reviews import Reviews
@@ -85,6 +86,19 @@ class PeriodStudy:
             if exceptions
             else "Nothing to review"
         )
+
+    def doubts(self) -> list[str]:
+        """All that keeps the figures from being the whole story, the gravest first."""
+        parts = [unread for unread in self.workspace.unread if not unread.whole]
+        return [
+            *self.lost(),
+            *["Loading was stopped early."] * (not self.workspace.complete),
+            *(
+                f"{counted(len(parts), 'part')} of the sources could not be read, and may hold a payment."
+                for _ in parts[:1]
+            ),
+            *self.inventory.warnings,
+        ]
 
     def lost(self) -> list[str]:
         """What could not be read, so that no total can be trusted."""

@@ -98,12 +98,6 @@ def derive_faults(profile: Profile, case: Case, key: str, rng: Random) -> Iterat
         yield PlantedFault("wire", "inserted", key, wrong["other"] or value)
 
 
-def insertion(case: Case) -> PlantedFault:
-    """A field that nobody sent. It is a core slot, so that the fault fits any profile."""
-    spare = [pair for pair in (("pri", "1"), ("conf", "L"), ("keep", "human")) if pair[0] not in case.values]
-    return PlantedFault("wire", "inserted", *(spare[0] if spare else ("x_more", "1")))
-
-
 def _corruptions(profile: Profile, case: Case, key: str, rng: Random) -> Iterator[PlantedFault]:
     value, slot_type = case.values[key], profile.type_of(key).removeprefix("list:")
     yield from (PlantedFault("wire", kind, key) for kind in ("dropped", "duplicated", "cut"))

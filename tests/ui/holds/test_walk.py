@@ -64,7 +64,7 @@ def test_a_reviewer_loads_approvals_clears_three_holds_and_hands_over_a_pack(
     keyboard.decide("Approve", "And again.")
     assert "another reviewer's" in screen.decision.problem.text()
 
-    keyboard.push("Reviewers…")
+    keyboard.push("Team…")
     keyboard.push("They are here: make their key…")
     keyboard.make_key("reviewer-2")
     keyboard.push("Add reviewer")

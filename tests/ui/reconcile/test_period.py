@@ -175,3 +175,13 @@ def test_the_pdf_holds_every_word_and_heading_of_the_page(demo, idle, tmp_path):
     assert [
         mark.title for mark in PdfReader(tmp_path / "report.pdf").outline if not isinstance(mark, list)
     ] == headings
+
+
+def test_a_sample_says_how_many_exceptions_were_passed(window, november, sign, idle):
+    window.table.run("sample")
+    showing(window, SampleDialog).accept()
+    idle()
+    november.table.selectAll()
+    november.review.click()
+    sign(ReviewDialog)
+    assert "0 failed. Passed, though the reconciliation faults them: 12." in november.notice.text()

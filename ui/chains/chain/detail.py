@@ -12,10 +12,11 @@ from inspector.audit.model import Chain, Message, Quote
 from inspector.errors import InspectorError
 from inspector.protocol.checks.readback import TIERS
 from inspector.protocol.finding import Finding, counted
-from inspector.reports.places import places_of, short_name, spelled_out, whereabouts
+from inspector.reports.places import places_of, spelled_out, whereabouts
 from inspector.values.times import plain_time
 from inspector.views.captions import ROLE_NAMES, TIER_SIGNS, readback_of, readback_remark
 from inspector.views.marks import gravest_first, line_changes, message_marks, qualifiers, sign, value_spans
+from inspector.views.plain import short_name
 from ui.chains.chain.focus import Focus
 from ui.chains.reviewing import review_finding
 from ui.shell.help import FindingHelp
@@ -31,6 +32,7 @@ _MOST_CARDS = 20
 
 class Detail(Pane):
     hold_wanted = Signal()
+    row_wanted = Signal()
 
     def __init__(self, session: Session, focus: Focus) -> None:
         super().__init__(margin=0, spacing=0)
@@ -41,25 +43,30 @@ class Detail(Pane):
         self._heading = Section()
         self.raw = MarkedText("The message as logged", tallest=260)
         self._verdict, self._tiers, self._sources, self._about = column(), _Tiers(), column(), FactList({})
+        self.compose = button("Open in Compose", self.open_in_compose, "link")
+        self.profile = button("Show its profile", self.show_profile, "link")
+        heading = row(self._heading, self.compose)
+        heading.setStretch(0, 1)
         self.page = Pane(
             column(self.title, self.route, spacing=3),
-            self._heading,
+            heading,
             self.raw,
             self._verdict,
             self._tiers,
             self._sources,
             Section("This chain"),
             self._about,
+            row(self.profile, None),
             None,
             spacing=6,
             margin=14,
         )
         self._area = scrolling(self.page)
-        self.compose = button("Open in Compose", self.open_in_compose)
         self.review = button("Review hold", self.hold_wanted.emit, "primary")
+        self.reconcile = button("Show in Reconcile", self.row_wanted.emit)
         self._footer = footer = QFrame()
         footer.setProperty("role", "footer")
-        footer.setLayout(row(self.compose, self.review, None, spacing=6, margin=10))
+        footer.setLayout(row(self.reconcile, self.review, None, spacing=6, margin=10))
         self.body.addWidget(self._area)
         self.body.addWidget(footer)
         focus.chain_changed.connect(self._read_notes)
@@ -77,6 +84,10 @@ class Detail(Pane):
     def open_in_compose(self) -> None:
         if (chain := self._focus.chain) and (message := self._focus.message):
             self._session.open_in_compose(chain, message)
+
+    def show_profile(self) -> None:
+        if chain := self._focus.chain:
+            self._session.show_profile(chain.profile.name)
 
     def copy_message(self) -> None:
         if message := self._focus.message:
@@ -151,6 +162,7 @@ class Detail(Pane):
         self._heading.setText("As logged" if entry.delivered else "Refused, never delivered")
         self.raw.show_text(entry.text, message_marks(chain, message, self._focus.slot))
         self._tiers.fill(chain, message, self._focus.until)
+        self.profile.setVisible(not chain.profile.is_core)
         self._about.set({name: text for name, text in _about(chain).items() if text})
         for holder, made in ((self._verdict, self._parts), (self._sources, _sources)):
             if parts := list(made(chain, message)):

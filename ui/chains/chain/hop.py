@@ -12,9 +12,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.reports.places import places_of, short_name, spelled_out, whereabouts
+from inspector.reports.places import places_of, spelled_out, whereabouts
 from inspector.values.characters import visible
 from inspector.views.hop.comparison import HopComparison, Side, Stated, compare_hop
+from inspector.views.plain import short_name
 from ui.chains.chain.focus import Focus
 from ui.look import theme
 from ui.widgets.badge import badge_size, paint_badge

@@ -30,7 +30,7 @@ from ui.profiles.page import Page
 from ui.shell.jobs import Job
 from ui.shell.session import Session
 from ui.widgets.controls import button, style_table
-from ui.widgets.layout import Card, column, row
+from ui.widgets.layout import Card, Pane, column, row, scrolling
 from ui.widgets.marked import MarkedText
 from ui.widgets.text import Label, Section
 
@@ -77,7 +77,7 @@ class CostPage(Page):
         halves = row(left, right, spacing=18)
         halves.setStretch(0, 1)
         halves.setStretch(1, 1)
-        self.set_body(column(self.missing, self.headline, self.basis, halves, margin=14))
+        self.set_body(column(scrolling(Pane(self.missing, self.headline, self.basis, halves, margin=14))))
 
     def work_out(self) -> None:
         if (profile := self.profile) is None:

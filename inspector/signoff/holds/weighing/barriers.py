@@ -10,7 +10,7 @@ from inspector.books.books import Books
 from inspector.books.standing import bars
 from inspector.values.characters import visible
 from inspector.values.slots import Value, as_decimal, spell
-from inspector.views.plain import plain_value
+from inspector.views.plain import plain_value, short_name
 
 
 class Barrier(NamedTuple):
@@ -90,7 +90,7 @@ class BooksView:
             for bar in bars(record, chain.profile, chain.baseline, False, chain.clock):
                 yield Barrier(
                     bar.name,
-                    f"Its record ({record.origin}) {bar.words}.",
+                    f"Its record ({short_name(record.origin)}) {bar.words}.",
                     "books that approve it",
                     bar.certain,
                     record.is_pending,
