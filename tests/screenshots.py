@@ -29,8 +29,9 @@ def scenes(window):
 
 def main():
     IMAGES.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as home:  # none of the user's own settings, drafts or decisions
-        os.environ.update(HANDOVER_HOME=home, QT_QPA_PLATFORM="offscreen")
+    with tempfile.TemporaryDirectory() as folder:  # none of the user's own settings, drafts or decisions
+        home = Path(folder, "demo", "handover-inspector")  # Holds shows only the end of the ledger's path
+        os.environ.update(HANDOVER_HOME=str(home), QT_QPA_PLATFORM="offscreen")
         app = QApplication([])
         window = Window(Session(), "light")
         window.resize(1440, 900)
