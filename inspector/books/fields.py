@@ -28,6 +28,16 @@ REFUSING = re.compile(
     r"|on hold|disput|draft|unapproved|revoked",
     re.I,
 )
+# Whole words only, for text that may also hold names: a title, a note, an approver's cell.
+REFUSAL = re.compile(
+    r"\b(?:rejected|declined|refused|withdrawn|cancell?ed|void(?:ed)?|revoked|unapproved|disputed|on hold"
+    r"|(?:awaiting|pending) (?:approval|authori[sz]ation)|(?:do not|don['’]t) pay"
+    r"|not (?:yet )?(?:approved|authori[sz]ed|to be paid|for payment))\b",
+    re.I,
+)
+_NOBODY = re.compile(
+    r"\b(?:pending|awaiting|nobody|no one|not yet|unassigned|tb[acd])\b|^(?:no|false|0|\W+)$", re.I
+)
 _WARNING = re.compile(
     r"\b(?:do not|don't) pay|\bon hold\b|\bdisputed?\b|\balready paid|^paid (?:by|on|via)\b|\bduplicate of\b|\bnot approved"
     r"|^\W*(?:rejected|declined|cancell?ed|void|voided|withdrawn|revoked|duplicate|hold)\s*(?:$|[^\w ]|by\b)",
@@ -117,6 +127,8 @@ class Column:
             return [(_STATUS, text.upper())]
         if slot == headings.PROSE:
             return [(_PROSE, text), *self._warning(text)]
+        if slot == headings.APPROVED_BY and (REFUSAL.search(text) or _NOBODY.search(text)):
+            return [(_DOUBT, f"says '{text[:80]}' under '{self.heading}'")]
         if _NO.fullmatch(text) and slot != headings.OUTSTANDING and not (slot in _FORMS and text[0] == "0"):
             return []
         if slot == headings.HOLD:

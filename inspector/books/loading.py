@@ -9,8 +9,9 @@ from inspector.books import headings as roles
 from inspector.books.bills import GROUP, BillSheet, title_status, titles_are_parties, ungroup
 from inspector.books.fields import IBAN_SHAPE, RowReader
 from inspector.books.headings import Columns, account_slot, match_columns, sum_slot
-from inspector.books.layout import bears_on_payment, lay_out
+from inspector.books.layout import bears_on_payment, has_lines, lay_out
 from inspector.books.record import Record, says_yes
+from inspector.books.remarks import Remarks
 from inspector.books.sheets import Sheet, read_sheets
 from inspector.books.workbooks.grid import HIDDEN
 from inspector.errors import InspectorError
@@ -121,7 +122,7 @@ class _SheetReading:
         self._source, self._account = str(book.path), account_slot(book.profile)
         name = book.profile.guide.name_slot
         self._keys = {"item", name, book.profile.guide.approval_slot}
-        self._status = title_status(sheet.name)
+        self._status, self._remarks = title_status(sheet.name), Remarks(sheet)
         ungroup(sheet, columns)
         if name not in columns.values() and titles_are_parties(sheet):
             columns[GROUP] = name
@@ -132,6 +133,11 @@ class _SheetReading:
             for heading, slot in columns.items()
             if slot == roles.STATUS and any(says_yes(str(row.get(heading)).upper()) for _, row in sheet.rows)
         ]
+        # With no status, an approver's name is the yes. A bill of several rows may give it only once.
+        if not self._statuses and kind == "approvals" and not has_lines(sheet):
+            self._statuses = [
+                h for h, slot in columns.items() if slot == roles.APPROVED_BY and sheet.cells(h, 1)
+            ]
 
     def _stray(self, heading: str) -> str:
         if not (bears_on_payment(heading, self._kind) and self._sheet.cells(heading, 1)):
@@ -162,7 +168,9 @@ class _SheetReading:
             record.place, record.reread = place, reread
             self._qualify(record, number, row)
             ledger.add(record, row)
-        book.records += ledger.records()
+        records = list(ledger.records())
+        self._remarks.add_doubts(records)
+        book.records += records
 
     def _day_first(self) -> bool | None:
         """25/10/2026 settles 03/10/2026 in the same book."""

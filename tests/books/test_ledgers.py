@@ -118,6 +118,9 @@ def test_the_rows_of_one_bill_make_one_record(write, lines, amount):
         ("Treasury freeze", "Until April", "warning"),
         ("Treasury freeze", "No", None),
         ("Approved by", "Ann", None),
+        ("Approved by", "Ann Holden", None),
+        ("Approved by", "Rejected - Ann", "warning"),
+        ("Approved by", "Pending", "warning"),
     ],
 )
 def test_what_a_column_says_against_a_payment(write, headings, cells, severity):
@@ -127,6 +130,24 @@ def test_what_a_column_says_against_a_payment(write, headings, cells, severity):
         not severity,
         severity,
     )
+
+
+@pytest.mark.parametrize(
+    ("title", "approver", "note", "is_verified"),
+    [
+        ("March approvals", "Ann", "", True),
+        ("March approvals", "", "", False),
+        ("Rejected invoices", "Ann", "", False),
+        ("Bills excluding rejected", "Ann", "", True),
+        ("Do not pay LW-4410", "Ann", "", False),
+        ("Do not pay LW-4411", "Ann", "", True),
+        ("March approvals", "Ann", "Note: LW-4410 was withdrawn", False),
+        ("March approvals", "Ann", "Note: LW-4411 was withdrawn", True),
+    ],
+)
+def test_what_stands_round_a_row_may_put_it_in_doubt(write, title, approver, note, is_verified):
+    rows = (f"LW-4410,Larkwood,1280.50,{approver}", "LW-4411,Larkwood,75.00,Ann")
+    assert judged(write(title, "Invoice,Supplier,Amount,Approved by", *rows, note)).verified == is_verified
 
 
 def test_a_column_that_seems_to_bear_on_payment_is_named_until_it_is_mapped(write):

@@ -118,3 +118,12 @@ def test_a_camt_batch_is_taken_part_by_part_and_a_missing_statement_is_seen(tmp_
     assert [(line.text, line.amount) for line in distinct_lines([first])] == [("LW-10", -10), ("LW-20", -20)]
     assert list(missing_stretches([third, first, second])) == []
     assert "none reaches 65" in next(missing_stretches([first, third]))
+
+
+@pytest.mark.parametrize(
+    ("words", "is_summary"),
+    [("Total", True), ("Totals for March", True), ("Total paid out GBP", True), ("Total Energies", False)],
+)
+def test_a_payee_called_total_is_not_skipped_as_a_summary(tmp_path, words, is_summary):
+    statement = read(tmp_path, f"Date,Payee,Amount\n2027-03-05,Larkwood,-1280.50\n,{words},-1280.50\n")
+    assert bool(statement.faults) != is_summary

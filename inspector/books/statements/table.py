@@ -44,7 +44,10 @@ _HEADINGS = {
 _OUT, _IN = re.compile(r"d|dr|debit|dbit|s|af|out", re.I), re.compile(r"c|cr|credit|crdt|h|bij|in", re.I)
 _SUMMARY = re.compile(
     r"(?:(?:opening|closing|starting|beginning|ending) balance|balance [bc](?:/f|\w+ forward))"
-    r"(?: (?:as (?:of|at)|on|at|for)\b.{,30}|\W*)$|(?:sub ?)?totals?\b",
+    r"(?: (?:as (?:of|at)|on|at|for)\b.{,30}|\W*)$"
+    # A payee's name may begin with "Total" too, so only a statement's own words may follow it.
+    r"|(?:sub ?)?totals?(?:\W+(?:debits?|credits?|paid|money|in|out|payments?|receipts?|withdrawals?|deposits?"
+    r"|amounts?|transactions?|items?|movements?|balance|of|and|net|\d+|(?-i:[A-Z]{3})))*(?: (?:for|as|this)\b.*|\W*)$",
     re.I,
 )
 _UNBOOKED = re.compile(r"pending|declined|failed|cancell?ed|reverted|rejected|(?:umsatz )?vorgemerkt", re.I)
