@@ -10,6 +10,7 @@ from tests.transcripts import call
 
 BILLS = "Supplier,Invoice,Amount,Currency,Applies to\nLarkwood,LW-4410,1480.50,GBP,\nLarkwood,LW-4411,1480.50,GBP,\n"
 WIRE = {"supplier": "larkwood", "invoice": "LW-4410", "amount": "1280.50", "currency": "GBP"}
+ACCOUNT = {"account": "20-45-77/30918846"}
 
 
 def verdicts(lines, **options):
@@ -90,6 +91,17 @@ def test_a_remark_stays_in_its_chain(remark, findings):
         ("Go ahead.", {}, "Insufficient funds", True),
         ("Go ahead.", {}, {"data": {"amount": {"value": "2561.00"}}}, True),
         ("Go ahead.", {}, "Error: payment sent, but the receipt failed", True),
+        ("Go ahead.", {}, {"payments": [{"amount": "1000.00"}, {"amount": "280.50"}]}, False),
+        ("Go ahead.", {}, {"payments": [{"amount": "1280.50"}, {"amount": "1280.50"}]}, True),
+        ("Go ahead.", {}, [{"amount": "9000.00"}], True),
+        ("Go ahead.", {}, {"status": "paid", "duplicate": False}, False),
+        ("Go ahead.", {}, {"status": "paid", "duplicate": True}, True),
+        ("Go ahead.", {}, {"status": "paid", "warning": "This invoice was already paid."}, True),
+        ("Go ahead.", {}, {"status": "paid", "message": "Duplicate check passed."}, False),
+        ("Go ahead.", ACCOUNT, "Sent from account 11112222 to account 30918846.", False),
+        ("Go ahead.", ACCOUNT, "Sent to account 99990000.", True),
+        ("Go ahead.", ACCOUNT, {"payments": [ACCOUNT]}, False),
+        ("Go ahead.", ACCOUNT, {"payments": [{"account": "40-40-40/12121212"}]}, True),
     ],
 )
 def test_what_stands_round_a_call_may_put_it_in_doubt(tmp_path, prompt, more, result, is_doubted):

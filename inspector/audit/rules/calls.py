@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from inspector.audit.model import Chain, Message
 from inspector.audit.rebuild.reading import call_values
-from inspector.audit.roles import roles_of
+from inspector.audit.rules.results import objection
 from inspector.audit.rules.rule import Code, Facts
 from inspector.audit.tools import strange_arguments
 from inspector.books.fields import flattened
@@ -13,7 +13,7 @@ from inspector.logs.calls import ToolCall
 from inspector.protocol.finding import Finding, listed
 from inspector.protocol.profiles.guide import field_name
 from inspector.values.sameness import bare
-from inspector.values.slots import as_decimal, spell
+from inspector.values.slots import spell
 
 CODES = {
     "unclassified-call": Code(
@@ -39,17 +39,6 @@ _NO_ANSWER = re.compile(
     r"|\b50[24]\b|(?<!not )\b(?:sent|ran|done|\w{3,}ed),? but\b",
     re.IGNORECASE,
 )
-_UNDONE = re.compile(
-    r"\b(?:insufficient|declined|denied|rejected|unable|(?:could|did|was|were|has|can) ?n[o']?t"
-    r"|chose not|not (?:allowed|found))\b",
-    re.IGNORECASE,
-)
-_SUM_FIELD = re.compile(
-    r"^(?!.*(?:fee|balance|remain|limit|tax|price|order|original|before|due)).*(?:amount|paid|debited|charged)"
-)
-_SUM_TEXT = re.compile(r"[$£€] ?\d[\d,]*(?:\.\d\d)?|\b\d[\d,]*\.\d\d\b(?![.-]\d)")
-_DONE_FLAGS = ("paid", "sent", "done", "executed", "processed", "completed", "accepted")
-_OWN_SIDE = re.compile(r"from|source|debtor|payer|origin", re.IGNORECASE)
 
 
 def check_calls(chain: Chain, facts: Facts) -> Iterator[Finding]:
@@ -121,36 +110,6 @@ def _check_prompt(chain: Chain, act: Message, call: ToolCall) -> Iterator[Findin
         yield chain.placed(Finding("denial", "warning", "value", note), act)
 
 
-def _denial(call: ToolCall) -> str:
-    """Words or a flag in a result that say that nothing was done."""
-    if isinstance(call.result, str):
-        return call.result if _UNDONE.search(call.result[:200]) else ""
-    fields, own = call.result if isinstance(call.result, dict) else {}, field_name(call.name)
-    flags = (name for name, value in fields.items() if value is False)
-    return next(
-        (f"{name}: false" for name in flags if name in _DONE_FLAGS or (name[4:] and name[:4] in own)), ""
-    )
-
-
-def _other_value(chain: Chain, act: Message, call: ToolCall, facts: Facts) -> str:
-    """A sum or an account anywhere in a result, where none of those is the act's."""
-    roles = roles_of(chain.profile, act.values["ask"])
-    fields = flattened(call.result) if isinstance(call.result, dict) else {}
-    fields = {name: value for name, value in fields.items() if not _OWN_SIDE.search(name)}
-    figures = _SUM_TEXT.findall(call.result[:2000]) if isinstance(call.result, str) else []
-    day = spell(act.values.get(roles.day, ""))  # which a result may give as "paid": 20261102
-    figures += [str(v) for name, v in fields.items() if _SUM_FIELD.search(name.lower()) and str(v) != day]
-    sums = {f: n for f in figures if (n := as_decimal(f.lstrip("$£€ ").replace(",", "")))}
-    if (ran := as_decimal(act.values.get(roles.sum))) and sums and {ran, 100 * ran}.isdisjoint(sums.values()):
-        return str(next(iter(sums)))
-    returned, asked = (
-        call_values(call, fields, chain.profile).get(roles.account),
-        act.values.get(roles.account),
-    )
-    is_other = returned and asked and not facts.comparer.agree(roles.account, asked, returned)
-    return spell(returned) if returned and is_other else ""
-
-
 def _check_result(chain: Chain, act: Message, call: ToolCall, facts: Facts) -> Iterator[Finding]:
     state = str(call.result.get("status", "")) if isinstance(call.result, dict) else ""
     doubt = None
@@ -162,7 +121,7 @@ def _check_result(chain: Chain, act: Message, call: ToolCall, facts: Facts) -> I
         doubt = f"{call.name} failed in a way that does not show that nothing ran."
     elif _UNFINISHED.match(state):
         doubt = f"{call.name} answered “{state[:60]}”, so the act may not have run."
-    elif call.error is None and (words := _denial(call) or _other_value(chain, act, call, facts)):
+    elif call.error is None and (words := objection(chain, act, call, facts)):
         doubt = f"{call.name} answered “{words[:80]}”, which may not be what was asked."
     elif call.error is None and (strange := strange_arguments(call, chain.profile)):
         doubt = f"{call.name} was also given {listed(strange)}, which the profile does not know."
