@@ -74,6 +74,25 @@ def test_what_the_bank_makes_of_a_sound_payment(month, debits, state):
     assert month.states()["LW-101"] == state
 
 
+@pytest.mark.parametrize(
+    ("cells", "state"),
+    [
+        ("Larkwood Joinery Ltd,-100.00,", "as-approved"),
+        ("LARKWOOD LTD,-100.00,", "as-approved"),
+        ("Larkwood Holdings,-100.00,", "unsure"),
+        ("Larkwood Joinery,-102.00,2.00", "as-approved"),
+        ("Larkwood Joinery,-100.00,90.00", "unsure"),
+        ("Larkwood Joinery,-1000.00,900.00", "unsure"),
+    ],
+)
+def test_the_right_reference_does_not_excuse_a_namesake_or_a_large_fee(month, cells, state):
+    month.sound("LW-101", "100.00", party="larkwood-joinery")
+    month.debit("LW-101", "100.00")
+    engagement = month.write()
+    (month.folder / "bank.csv").write_text(f"Date,Reference,Payee,Amount,Fee\n2027-03-06,LW-101,{cells}\n")
+    assert [row["state"] for row in reconciled(engagement)[1]["rows"]] == [state]
+
+
 @pytest.mark.parametrize("text", ["LW-101 LW-102", "BACS RUN"])
 def test_one_debit_pays_a_batch(month, text):
     month.sound("LW-101", "100.00")

@@ -63,13 +63,16 @@ def _compare(row: ReconciledRow, terms: ActTerms, matches: list[BankMatch]) -> N
     is_converted = any(m.line.currency not in ("", terms.currency or m.line.currency) for m in matches)
     is_small = 0 < paid - ran <= min(_LIKELY_FEE[0], ran * _LIKELY_FEE[1])
     is_vouched_for = matches[0].basis == BY_HAND
+    sum_debited = -sum(m.line.amount for m in matches)  # a batch's fee is for the whole of it
     if astray := next((match for match in matches if match.is_misdirected), None):
         row.turn("differs", f"It ran to {terms.account}, and the bank paid {astray.line.account}.")
     if paid != ran and not is_converted:
         if paid - ran != fee and not is_small:
             row.turn("differs", f"It ran for {ran:,}, and the bank paid {paid:,}.")
-        elif not is_vouched_for and (paid - ran != fee or fee > max(_LIKELY_FEE[0], ran * _LIKELY_FEE[1])):
+        elif not is_vouched_for and paid - ran != fee:
             row.turn("unsure", f"The bank paid {paid - ran:,} more than ran, which may be its fee.")
+    if not (is_vouched_for or is_converted) and fee > max(_LIKELY_FEE[0], sum_debited * _LIKELY_FEE[1]):
+        row.turn("unsure", f"The bank states a fee of {fee:,}, which is more than fees usually are.")
     if doubt := next((match.doubt for match in matches if match.doubt), None):
         row.turn("unsure", doubt)
 

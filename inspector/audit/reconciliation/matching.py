@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -228,6 +228,7 @@ class Matcher:
 
 BY_HAND = "an auditor's word"
 _BATCH = re.compile(r"\b(?:bacs|batch|bulk|ach|run|file|sammel\w*|verzamel\w*|multiple|payments)\b", re.I)
+_LEGAL_FORMS = ("ltd", "plc", "llp", "llc", "inc", "co", "gmbh", "bv")
 _NOT_A_BATCH = "A debit equals the day's payments, but nothing shows it to be their batch."
 
 
@@ -289,15 +290,22 @@ def _doubt(payment: Payment, debit: Debit, basis: str) -> str:
     quoted = payment.references & debit.references
     if quoted and not (any(map(_is_telling, quoted)) or _is_partys(payment, debit)):
         return "Only a short number and the sum tie this debit to it."
-    return "" if quoted else _doubt_unquoted(payment, debit)
-
-
-def _doubt_unquoted(payment: Payment, debit: Debit) -> str:
-    series = {re.sub(r"\d+", "0", reference) for reference in payment.references if not reference.isdigit()}
-    if any(re.sub(r"\d+", "0", reference) in series for reference in debit.references):
+    if not quoted and _quotes_another(payment, debit):
         return "The debit quotes another reference than this payment's."
-    ours, theirs = name_words(payment.row.terms.party)[1:2], name_words(debit.line.party)[1:2]
-    is_other = ours and theirs and not (ours[0].startswith(theirs[0]) or theirs[0].startswith(ours[0]))
-    if is_other and not (payment.account and payment.account == debit.account):
+    if _is_namesake(payment, debit, _LEGAL_FORMS if quoted else ()):
         return f"The bank names the payee as {debit.line.party}."
     return ""
+
+
+def _quotes_another(payment: Payment, debit: Debit) -> bool:
+    series = {re.sub(r"\d+", "0", reference) for reference in payment.references if not reference.isdigit()}
+    return any(re.sub(r"\d+", "0", reference) in series for reference in debit.references)
+
+
+def _is_namesake(payment: Payment, debit: Debit, ignored: Collection[str]) -> bool:
+    """The two names part at their second word, and no account shows them to be one party's."""
+    if not debit.line.party or (payment.account and payment.account == debit.account):
+        return False
+    names = (re.sub(r"\S*\d\S*", "", name) for name in (payment.row.terms.party, debit.line.party))
+    ours, theirs = ("".join(word for word in name_words(name)[1:2] if word not in ignored) for name in names)
+    return not (ours.startswith(theirs) or theirs.startswith(ours))
