@@ -47,6 +47,10 @@ def test_an_empty_queue_still_tells_of_payments_with_no_authority(window, idle):
 @pytest.mark.parametrize("name", ["holds", "reconcile", "overview"])
 def test_work_that_was_cancelled_can_be_started_again(demo, idle, name):
     demo.show_screen(name)
+    if name == "holds":  # which are first listed in the background, where there is nothing to cancel
+        idle()
+        demo.screens[name]._forget()
+        demo.screens[name]._rebuild()
     empty = demo.screens[name].empty
     assert demo.session.jobs.doing
     while demo.session.jobs.doing:
