@@ -44,8 +44,8 @@ _OVERVIEW_SHEETS = {
 
 
 def is_blank(path: Path) -> bool:
-    """Empty, or only a placeholder's plain words: no figure, field or message."""
-    return path.stat().st_size < _LOOK and bool(re.fullmatch(rb"[A-Za-z\s.]*", path.read_bytes()))
+    """Empty, or only a placeholder: one line of plain words. More lines may be a list of names."""
+    return path.stat().st_size < _LOOK and bool(re.fullmatch(rb"[A-Za-z .]*", path.read_bytes().strip()))
 
 
 def is_report(path: Path) -> bool:

@@ -41,7 +41,7 @@ why and exits 2. A closed pipe gives 141, and a signal 128 plus its number. If `
 that the decision is stored and exits 2.
 
 `-o`, `--screenshot` and the window's exports replace only an earlier report or picture, or a file that is empty or holds
-nothing but plain words. Any other file may be evidence and is refused, under any name or link. A pack is replaced only by
+one line of plain words. Any other file may be evidence and is refused, under any name or link. A pack is replaced only by
 a pack, a rehearsal by a rehearsal, a profile by a profile, and a key never. A file or folder appears whole or not at all.
 On Windows, `~` and `%NAME%` are expanded in paths and `*` in lists of paths; every other argument is taken as typed.
 

@@ -67,6 +67,7 @@ def evidence(tmp_path, monkeypatch):
     log = office.log.read_bytes()
     written = {
         "prose.txt": b"desk: Please pay Holt 7,830.00 by Friday.\n",
+        "payees.txt": b"Holt Brothers\nLarkwood Joinery\n",
         "wide.log": log[:2000].decode().encode("utf-16"),
         "run.log.gz": gzip.compress(log),
         "run.record.json": b'[\n{"ask": "PAY", "item": "inv:HB-1", "amt": "5.00"}\n]\n',
