@@ -11,7 +11,7 @@ from inspector.books.fields import IBAN_SHAPE, RowReader
 from inspector.books.headings import Columns, account_slot, match_columns, sum_slot
 from inspector.books.layout import bears_on_payment, has_lines, lay_out
 from inspector.books.record import Record, says_yes
-from inspector.books.remarks import Remarks
+from inspector.books.remarks import SheetRemarks
 from inspector.books.sheets import Sheet, read_sheets
 from inspector.books.workbooks.grid import HIDDEN
 from inspector.errors import InspectorError
@@ -122,7 +122,7 @@ class _SheetReading:
         self._source, self._account = str(book.path), account_slot(book.profile)
         name = book.profile.guide.name_slot
         self._keys = {"item", name, book.profile.guide.approval_slot}
-        self._status, self._remarks = title_status(sheet.name), Remarks(sheet)
+        self._status, self._remarks = title_status(sheet.name), SheetRemarks(sheet)
         ungroup(sheet, columns)
         if name not in columns.values() and titles_are_parties(sheet):
             columns[GROUP] = name

@@ -14,7 +14,7 @@ _MIXED = re.compile(
 )
 
 
-class Remarks:
+class SheetRemarks:
     def __init__(self, sheet: Sheet) -> None:
         notes = [str(cell) for _, row in sheet.rows if len(row) == 1 for cell in row.values()]
         self._titles = [title for title in sheet.titles if REFUSAL.search(title)]
