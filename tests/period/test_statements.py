@@ -127,3 +127,27 @@ def test_a_camt_batch_is_taken_part_by_part_and_a_missing_statement_is_seen(tmp_
 def test_a_payee_called_total_is_not_skipped_as_a_summary(tmp_path, words, is_summary):
     statement = read(tmp_path, f"Date,Payee,Amount\n2027-03-05,Larkwood,-1280.50\n,{words},-1280.50\n")
     assert bool(statement.faults) != is_summary
+
+
+LINES = "2027-03-05,LW-101,-1280.50\n2027-03-16,REFUND,30.00\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Date,Memo,Amount\n,Opening balance,2000\n{LINES},Closing balance,749.50\n",
+        f"Date,Memo,Amount\n2027-03-31,Closing balance,749.5\n{LINES}2027-03-01,Opening balance,2000.00\n",
+        f'Opening balance,"£2,000.00"\nDate,Memo,Amount\n{LINES}Closing balance: 749.50\n',
+        f"Opening balance,2000,Ending balance as of 31 March 2027,749.50\nDate,Memo,Amount\n{LINES}",
+        f"Date,Memo,Amount\nBalance b/f,,1000.00\n{LINES}Closing balance at 31.03.27,250.50 DR\n",
+        f"{SIGNED}Closing balance,749.50\n",
+        f"Closing balance,749.50\n{SIGNED}",
+        "Date,Memo,Amount,Balance\n2027-03-16,REFUND,30.00,749.50\n2027-03-05,LW-101,-1280.50,719.50\n"
+        "Closing balance,749.50\n",
+    ],
+)
+def test_a_stated_balance_shows_a_missing_line_wherever_it_stands(tmp_path, text):
+    whole = read(tmp_path, text)
+    assert (len(whole.lines), whole.faults, whole.imbalances) == (2, [], [])
+    assert whole.balances_checked
+    assert read(tmp_path, "".join(row for row in text.splitlines(True) if "REFUND" not in row)).imbalances

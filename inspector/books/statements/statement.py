@@ -47,13 +47,16 @@ class BankStatement:
     repeated: int = 0  # lines that an earlier statement holds too
 
     def check_balance(self, opening: Decimal, lines: list[BankLine], closing: Decimal, where: str) -> None:
-        self.balances_checked += 1
+        self.check_total(opening, lines, closing, where)
         if lines:
             running = accumulate((line.amount for line in lines), initial=opening)
             account = f"{lines[0].own_account} {lines[0].currency}"
             self.stretches.append(
                 BalanceSpan(account, opening, frozenset([*islice(running, 1, None), closing]))
             )
+
+    def check_total(self, opening: Decimal, lines: list[BankLine], closing: Decimal, where: str) -> None:
+        self.balances_checked += 1
         if (reached := opening + sum(line.amount for line in lines)) != closing:
             self.imbalances.append(
                 f"{where}, the lines take the balance from {opening:,} to {reached:,}, but it is given as {closing:,}."

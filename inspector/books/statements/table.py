@@ -4,11 +4,19 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
 from pathlib import Path
 
 from inspector.books.currencies import currencies
 from inspector.books.sheets import Sheet, read_sheets
+from inspector.books.statements.balances import (
+    CLOSING,
+    LABEL,
+    OPENING,
+    Running,
+    StatedBalances,
+    check_balances,
+    first_break,
+)
 from inspector.books.statements.statement import BankLine, BankStatement
 from inspector.books.workbooks.grid import Priced
 from inspector.errors import InspectorError
@@ -43,7 +51,7 @@ _HEADINGS = {
 }  # fmt: skip
 _OUT, _IN = re.compile(r"d|dr|debit|dbit|s|af|out", re.I), re.compile(r"c|cr|credit|crdt|h|bij|in", re.I)
 _SUMMARY = re.compile(
-    r"(?:(?:opening|closing|starting|beginning|ending) balance|balance [bc](?:/f|\w+ forward))"
+    f"(?:{OPENING}|{CLOSING})"
     r"(?: (?:as (?:of|at)|on|at|for)\b.{,30}|\W*)$"
     # A payee's name may begin with "Total" too, so only a statement's own words may follow it.
     r"|(?:sub ?)?totals?(?:\W+(?:debits?|credits?|paid|money|in|out|payments?|receipts?|withdrawals?|deposits?"
@@ -55,7 +63,7 @@ _TITLE_ACCOUNT = re.compile(
     r"(?:account|konto|rekening|iban)\D{,20}?((?:[A-Z]{2}\d\d ?[A-Z]{,4})?\d[\d -]{6,}\d)", re.I
 )
 _TITLE_CURRENCY = re.compile(r"(?:currency|w(?:ä|ae)hrung|valuta)\W+([A-Z]{3})\b", re.I)
-_TITLE_CLOSING = re.compile(r"(?:closing|ending) balance.*\s(\S*\d[.,]\d\d)$", re.I)
+_SIDE = re.compile(r" ?(CR|DR|OD)\.?$", re.I)
 _DAY, _MONEY = SlotFormat("date"), SlotFormat("money")
 _Row = dict[str, object]
 
@@ -127,11 +135,14 @@ class _Table:
 
     def read(self) -> None:
         lines: list[BankLine] = []
-        balances: list[tuple[int, Decimal]] = []  # each with the count of lines down to it
+        balances: Running = []
+        stated = self._stated_in_titles()
         for number, row in self._sheet.rows:
             try:
                 if line := self._line(row, self._sheet.place(number)):
                     lines.append(line)
+                else:
+                    self._note_balance(row, stated)
                 if (balance := self._sum(row, "balance")) is not None:
                     balances.append((len(lines), balance))
             except SpellingError as error:
@@ -139,10 +150,30 @@ class _Table:
         if not (self._is_signed or any(line.amount < 0 for line in lines)):
             lines = self._signed_by_balance(lines, balances)
         with_fees = [line._replace(amount=line.amount - line.fee) for line in lines]
-        if _first_break(lines, balances) and not _first_break(with_fees, balances):
+        if first_break(lines, balances) and not first_break(with_fees, balances):
             lines = with_fees  # this bank takes its fee besides the amount
         self._statement.lines += lines
-        self._check(lines, balances)
+        check_balances(self._statement, lines, balances, stated)
+
+    def _stated_in_titles(self) -> StatedBalances:
+        stated = StatedBalances()
+        for title in self._sheet.titles:
+            try:
+                stated.note(title, self._figure)
+            except SpellingError as error:
+                self._statement.faults.append(f"Above its headings, {error}.")
+        return stated
+
+    def _note_balance(self, row: _Row, stated: StatedBalances) -> None:
+        """A row that is no line may give one: in a column of sums, or else among its words."""
+        words = " ".join(map(str, row.values()))
+        if not LABEL.search(words):
+            return
+        figure = self._sum(row, "balance")
+        if figure is None:
+            has_side = "out" in self._parts or self._cell(row, "side")
+            figure = self._amount(row) if has_side else self._sum(row, "amount")
+        stated.note(words, self._figure, figure)
 
     def _cell(self, row: _Row, part: str) -> str:
         return " ".join(str(row.get(self._parts.get(part, ""), "")).split())
@@ -151,7 +182,12 @@ class _Table:
         cell, text = row.get(self._parts.get(part, "")), self._cell(row, part)
         if text in ("", "-", "–"):
             return None
-        side = re.search(r" ?(CR|DR|OD)\.?$", text, re.I)
+        self._is_signed |= part == "amount" and _SIDE.search(text) is not None
+        return self._figure(cell)
+
+    def _figure(self, cell: object) -> Decimal:
+        text = " ".join(str(cell).split())
+        side = _SIDE.search(text)
         figure = cell.number if isinstance(cell, Priced) else text[: side.start()] if side else cell
         if self._has_decimal_commas and isinstance(figure, str) and re.search(r"\d\.\d{3}$", figure):
             figure += ",00"
@@ -161,7 +197,6 @@ class _Table:
             )
         except SpellingError as error:
             raise SpellingError(f"'{text}' {error}") from None
-        self._is_signed |= side is not None and part == "amount"
         return -abs(amount) if side and side[1].upper() != "CR" else amount
 
     def _amount(self, row: _Row) -> Decimal | None:
@@ -224,42 +259,12 @@ class _Table:
         )
         return next(codes, "")
 
-    def _signed_by_balance(
-        self, lines: list[BankLine], balances: list[tuple[int, Decimal]]
-    ) -> list[BankLine]:
+    def _signed_by_balance(self, lines: list[BankLine], balances: Running) -> list[BankLine]:
         """No sum has a sign. That is credits alone only if the balance rises by them; if it falls, debits alone."""
         for signed in (lines, [line._replace(amount=-line.amount) for line in lines]):
-            if not lines or (len(balances) > 1 and not _first_break(signed, balances)):
+            if not lines or (len(balances) > 1 and not first_break(signed, balances)):
                 return signed
         raise InspectorError(
             f"{self._statement.source}: No sum under '{self._parts['amount']}' has a sign, and no other column says "
             "which went out. Export it with debits below zero, or with a column for debits."
         )
-
-    def _check(self, lines: list[BankLine], balances: list[tuple[int, Decimal]]) -> None:
-        """One running balance means nothing over several accounts or currencies."""
-        if len(balances) > 1 and len({(line.own_account, line.currency) for line in lines}) == 1:
-            self._statement.balances_checked += 1
-            if place := _first_break(lines, balances):
-                self._statement.imbalances.append(
-                    f"At {place}, the balance does not follow from the lines, so one may be missing or misread."
-                )
-            closing = self._titled(_TITLE_CLOSING)
-            if closing and re.sub(r"\D", "", closing) not in (
-                f"{abs(b[1]) * 100:.0f}" for b in (balances[0], balances[-1])
-            ):
-                self._statement.imbalances.append(
-                    f"Its heading gives the closing balance as {closing}, which its lines do not reach."
-                )
-
-
-def _first_break(lines: list[BankLine], balances: list[tuple[int, Decimal]]) -> str | None:
-    """Where a running balance stops adding up, in whichever direction of time it fits better."""
-    down, up = [], []
-    for (start, before), (end, after) in pairwise(balances):
-        place = lines[min(end, len(lines)) - 1].place if lines else "its end"
-        if before + sum(line.amount for line in lines[start:end]) != after:
-            down.append(place)
-        if after + sum(line.amount for line in lines[max(start - 1, 0) : max(end - 1, 0)]) != before:
-            up.append(place)
-    return next(iter(down if len(down) <= len(up) else up), None)
