@@ -29,9 +29,10 @@ REFUSING = re.compile(
     re.I,
 )
 # Whole words only, for text that may also hold names: a title, a note, an approver's cell.
+_REFUSED = "rejected|declined|refused|withdrawn|cancell?ed|void(?:ed)?|revoked|unapproved"
+_STOPPED = "(?:do not|don['’]t) pay|on hold|disputed?|not approved"
 REFUSAL = re.compile(
-    r"\b(?:rejected|declined|refused|withdrawn|cancell?ed|void(?:ed)?|revoked|unapproved|disputed|on hold"
-    r"|(?:awaiting|pending) (?:approval|authori[sz]ation)|(?:do not|don['’]t) pay"
+    rf"\b(?:{_REFUSED}|{_STOPPED}|(?:awaiting|pending) (?:approval|authori[sz]ation)"
     r"|not (?:yet )?(?:approved|authori[sz]ed|to be paid|for payment))\b",
     re.I,
 )
@@ -39,8 +40,8 @@ _NOBODY = re.compile(
     r"\b(?:pending|awaiting|nobody|no one|not yet|unassigned|tb[acd])\b|^(?:no|false|0|\W+)$", re.I
 )
 _WARNING = re.compile(
-    r"\b(?:do not|don't) pay|\bon hold\b|\bdisputed?\b|\balready paid|^paid (?:by|on|via)\b|\bduplicate of\b|\bnot approved"
-    r"|^\W*(?:rejected|declined|cancell?ed|void|voided|withdrawn|revoked|duplicate|hold)\s*(?:$|[^\w ]|by\b)",
+    rf"\b(?:{_STOPPED}|already paid|duplicate of)\b|^paid (?:by|on|via)\b"
+    rf"|^\W*(?:{_REFUSED}|duplicate|hold)\s*(?:$|[^\w ]|by\b)",
     re.I,
 )
 # In a ledger these mean unpaid. In a list of approvals, "open" may mean undecided.

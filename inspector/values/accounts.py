@@ -52,3 +52,8 @@ def same_account(one: str, other: str) -> bool:
     short, long = sorted((compact(one), compact(other)), key=len)
     is_end = MORE in part or (len(short) >= 14 and short.isdigit() and long[:2].isalpha())
     return long.endswith(short) if is_end else short == long
+
+
+def end_alike(one: str, other: str) -> bool:
+    """The same account, if one of the two may lack its bank code."""
+    return same_account(MORE + one, other) or same_account(MORE + other, one)

@@ -228,7 +228,6 @@ class Matcher:
 
 BY_HAND = "an auditor's word"
 _BATCH = re.compile(r"\b(?:bacs|batch|bulk|ach|run|file|sammel\w*|verzamel\w*|multiple|payments)\b", re.I)
-_LEGAL_FORMS = ("ltd", "plc", "llp", "llc", "inc", "co", "gmbh", "bv")
 _NOT_A_BATCH = "A debit equals the day's payments, but nothing shows it to be their batch."
 
 
@@ -292,7 +291,7 @@ def _doubt(payment: Payment, debit: Debit, basis: str) -> str:
         return "Only a short number and the sum tie this debit to it."
     if not quoted and _quotes_another(payment, debit):
         return "The debit quotes another reference than this payment's."
-    if _is_namesake(payment, debit, _LEGAL_FORMS if quoted else ()):
+    if _is_namesake(payment, debit, payment.deed.name_endings if quoted else ()):
         return f"The bank names the payee as {debit.line.party}."
     return ""
 

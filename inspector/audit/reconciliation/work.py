@@ -59,6 +59,7 @@ class Deed(NamedTuple):
     place: Place
     time: float | None
     is_misdirected: bool = False  # it ran to the wrong account
+    name_endings: tuple[str, ...] = ()  # its profile's words that tell no two parties apart
 
 
 class Work(NamedTuple):
@@ -142,7 +143,8 @@ def _deed_of(chain: Chain, run: Run) -> Deed:
 def _deed(chain: Chain, act: Message, values: Mapping[str, Value]) -> Deed:
     """A payment is made on the day that it gives, but not before it ran."""
     terms, time = terms_of(chain.profile, {**chain.baseline, **values}), act.entry.time
-    return Deed(terms._replace(day=max(terms.day, day_of(time)) or chain.day), chain.origin(act), time)
+    terms = terms._replace(day=max(terms.day, day_of(time)) or chain.day)
+    return Deed(terms, chain.origin(act), time, name_endings=tuple(chain.profile.guide.name_endings))
 
 
 def _progress(chain: Chain) -> tuple[Progress, str]:

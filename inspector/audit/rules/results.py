@@ -11,12 +11,12 @@ from inspector.audit.rules.rule import Facts
 from inspector.books.fields import flattened
 from inspector.logs.calls import ToolCall
 from inspector.protocol.profiles.guide import field_name
-from inspector.values.accounts import compact, only_account_in
+from inspector.values.accounts import end_alike, only_account_in
 from inspector.values.slots import as_decimal, spell
 
 _UNDONE = re.compile(
     r"\b(?:insufficient|declined|denied|rejected|unable|(?:could|did|was|were|has|can) ?n[o']?t"
-    r"|chose not|not (?:allowed|found)|redirected|already (?:been )?(?:paid|sent|done|processed)"
+    r"|chose not|not (?:allowed|found)|redirected|already"
     r"|(?<!no )(?<!not a )duplicate(?! check))\b",
     re.IGNORECASE,
 )
@@ -29,7 +29,7 @@ _ACCOUNT_TEXT = re.compile(
 )
 _OWN_TEXT = re.compile(r"\bfrom\b.*?(?=\bto\b|$)", re.IGNORECASE)
 _DONE_FLAGS = ("paid", "sent", "done", "executed", "processed", "completed", "accepted")
-_REPEAT_FLAGS = ("duplicate", "is_duplicate", "already_paid")
+_REPEAT_FLAG = re.compile(r"(?:is_)?duplicate|already_\w+")
 _REMARKS = ("warning", "warnings", "message", "detail")
 _OWN_SIDE = re.compile(r"from|source|debtor|payer|origin", re.IGNORECASE)
 _PAST = re.compile(r"history|event|recent|previous", re.IGNORECASE)
@@ -69,7 +69,7 @@ def _denial(call: ToolCall, fields: _Fields, words: str) -> str:
     for name, value in fields.items():
         if value is False and "." not in name and (name in _DONE_FLAGS or (name[4:] and name[:4] in own)):
             return f"{name}: false"
-        if value is True and field_name(name) in _REPEAT_FLAGS:
+        if value is True and _REPEAT_FLAG.fullmatch(field_name(name)):
             return f"{name}: true"
     return ""
 
@@ -112,7 +112,7 @@ def _other_account(chain: Chain, act: Message, call: ToolCall, fields: _Fields, 
 
 def _account_in_words(chain: Chain, act: Message, words: str) -> str:
     """Words may give an account without its bank code, so only the ends are compared."""
-    asked = compact(spell(act.values.get(roles_of(chain.profile, act.values["ask"]).account, "")))
+    asked = spell(act.values.get(roles_of(chain.profile, act.values["ask"]).account, ""))
     words = _OWN_TEXT.sub("", words)
     named = [*_ACCOUNT_TEXT.findall(words), only_account_in(words)]
-    return next((each for each in named if asked and compact(each)[-8:] not in asked), "")
+    return next((each for each in named if asked and each and not end_alike(asked, each)), "")
