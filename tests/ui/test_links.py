@@ -2,6 +2,7 @@
 
 import pytest
 
+from inspector.views.reconciled import LOOKS
 from tests.make_samples import SAMPLES
 from tests.ui.conftest import texts
 
@@ -60,3 +61,10 @@ def test_work_that_was_cancelled_can_be_started_again(demo, idle, name):
     empty.again.click()
     idle()
     assert not empty.isVisible()
+
+
+def test_holds_and_reconcile_give_one_verdict_one_sign(demo, idle):
+    demo.show_screen("holds")
+    idle()
+    signs = {(hold.assessment.brief, *hold.assessment.look) for hold in demo.screens["holds"]._queue.holds()}
+    assert {LOOKS["twice"].sign, LOOKS["unapproved"].sign} <= signs

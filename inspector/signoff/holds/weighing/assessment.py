@@ -12,7 +12,7 @@ from inspector.signoff.holds.weighing.elsewhere import Elsewhere
 from inspector.signoff.ledger.entries import Level
 from inspector.signoff.lines.held import is_repeated
 from inspector.values.characters import visible
-from inspector.views.palette import NEEDS_READING, Shade, shade_of
+from inspector.views.palette import FAULTY, NEEDS_READING, Shade, shade_of
 
 HEADINGS: dict[Level, str] = {
     "match": "Every value matches",
@@ -35,6 +35,7 @@ class Assessment:
     alert: Shade | None = None  # it matches, but the audit has something else against it
     name: str = ""  # the matter in a reviewer's word, such as Voided, where there is one
     is_doubted: bool = False  # the values match, and going ahead still needs an acknowledgement
+    is_wrong_act: bool = False  # a repeat or another item, which no changed value explains
 
     @property
     def heading(self) -> str:
@@ -47,6 +48,8 @@ class Assessment:
     @property
     def look(self) -> tuple[str, str]:
         """A tone and a glyph."""
+        if self.is_wrong_act or self.alert == FAULTY:
+            return FAULTY.tone, "cross"
         return (self.alert.tone, "alert") if self.alert else _LOOKS[self.level]
 
 
@@ -160,7 +163,8 @@ def _of_values(chain: Chain, hop: Hop | None) -> Assessment:
     details = tuple(dict.fromkeys([*(in_reviewers_words(chain, finding) for finding in differences), *gaps]))
     if differences or chain.outcome == "wrong":
         brief = _brief(chain, differences[0]) if differences else HEADINGS["differ"]
-        return Assessment("differ", brief, "Values differ.", details, against)
+        is_wrong_act = bool(differences) and differences[0].code in _BRIEFS
+        return Assessment("differ", brief, "Values differ.", details, against, is_wrong_act=is_wrong_act)
     if gaps:
         lost = any(finding.code == "lost-warning" for finding in chain.findings)
         brief = "A warning was lost" if lost else HEADINGS["unknown"]
