@@ -1,13 +1,11 @@
-"""The Profiles screen: the shelf of profiles, and the pages of the one being edited."""
+"""The Profiles screen: keeping every page in line with the profile being edited."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from inspector.errors import InspectorError
 from inspector.folders import profile_folder
@@ -15,16 +13,13 @@ from inspector.protocol.finding import counted
 from inspector.protocol.profiles.catalog import build_profile
 from inspector.protocol.profiles.profile import Profile
 from inspector.values.characters import visible
-from inspector.workbench.profiles.drafting import draft_profile, guessed_acts
 from inspector.workbench.profiles.editing.places import offset_of
 from inspector.workbench.profiles.editing.renaming import names_in
 from inspector.workbench.profiles.editing.sections import SECTIONS, locate
 from inspector.workbench.profiles.editing.shapes import is_well_shaped
 from inspector.workbench.profiles.lints import Checkup, check_profile
-from inspector.workbench.profiles.store import ChangedOnDisk, ProfileDraft
-from inspector.workbench.profiles.survey import ToolSurvey, survey_tools
-from inspector.workspace.calls import logged_entries
-from ui.compose.question import Question, confirm
+from inspector.workbench.profiles.store import ProfileDraft
+from ui.profiles.files import ProfileFiles
 from ui.profiles.forms.cells import Edit, FormState
 from ui.profiles.forms.section import SectionPage
 from ui.profiles.page import Page
@@ -33,7 +28,7 @@ from ui.profiles.proof.cost import CostPage
 from ui.profiles.proof.drill import DrillPage
 from ui.profiles.proof.lints import LintList
 from ui.profiles.proof.trial import TrialPage
-from ui.profiles.release import HandOverPage, VersionDialog, VersionsPage
+from ui.profiles.release import HandOverPage, VersionsPage
 from ui.profiles.source import JsonEditor
 from ui.profiles.watcher import ProfileWatcher
 from ui.shell.actions import Action
@@ -42,13 +37,11 @@ from ui.shell.screen import Screen
 from ui.shell.session import Session
 from ui.trials.page import ModelTrialPage
 from ui.widgets.badge import Badge
-from ui.widgets.controls import button, show_error
+from ui.widgets.controls import button
 from ui.widgets.layout import Pane, column, row, splitter
 from ui.widgets.text import ElidedLabel
 
 _PAUSE_MS = 300
-_FILES = "Profiles (*.json);;All files (*)"
-
 _ITEMS = "SELECT DISTINCT item FROM chosen WHERE item != ''"
 
 
@@ -58,7 +51,7 @@ class ProfilesScreen(Screen):
         self._watcher = ProfileWatcher.of(session)
         self.shelf = self._watcher.shelf
         self._listed: list[ProfileDraft] = []
-        self._originals: dict[ProfileDraft, str] = {}  # what each copy was copied from
+        self.files = ProfileFiles(self, self._watcher)
         self.draft = next(
             (d for d in self.shelf.drafts if d.modified or d.name == "pay"), self.shelf.drafts[0]
         )
@@ -75,21 +68,21 @@ class ProfilesScreen(Screen):
         self.pages = PageStack()
         self._json_page = Pane(self.json)
         self._undo, self._redo = button("Undo", self.undo), button("Redo", self.redo)
-        self._save = button("Save", self.save, "primary")
+        self._save = button("Save", self.files.save, "primary")
         self.chains_link = button("", self._show_chains, "link")
         self.compose_link = button("Compose in it", self._compose, "link")
         self._pause = QTimer(self, interval=_PAUSE_MS, singleShot=True)
         self._lay_out()
         session.jobs.in_turns(self._fill())
 
-        self._pause.timeout.connect(self._settle)
+        self._pause.timeout.connect(self.settle)
         self.list.activated.connect(self._choose)
         self.pages.leaving.connect(self.commit)
         self.json.typed.connect(self._typed)
         self.json.undo_wanted.connect(self.undo)
         self.json.redo_wanted.connect(self.redo)
         self.lints.chosen.connect(self._go_to)
-        self._watcher.changed.connect(self._follow_disk)
+        self._watcher.changed.connect(self.follow_disk)
         self.drill.slot_chosen.connect(self._show_slot)
         session.profile_requested.connect(self._show_named)
         session.summaries_changed.connect(self._count_chains)
@@ -98,22 +91,28 @@ class ProfilesScreen(Screen):
     def commands(self) -> list[Action]:
         menu = "Profile"
         return [
-            Action("new-profile", "New profile…", self.start_new, menu, "Ctrl+N"),
+            Action("new-profile", "New profile…", self.files.start_new, menu, "Ctrl+N"),
             Action(
-                "copy-profile", "Copy this profile…", lambda: self.start_new(self.draft), menu, "Ctrl+Shift+N"
+                "copy-profile",
+                "Copy this profile…",
+                lambda: self.files.start_new(self.draft),
+                menu,
+                "Ctrl+Shift+N",
             ),
             Action(
                 "profile-from-logs",
                 "New profile from these logs…",
-                self.start_from_logs,
+                self.files.start_from_logs,
                 menu,
                 "",
-                self._has_logs,
+                self.files.has_logs,
             ),
-            Action("open-profile", "Open a profile…", self._choose_file, menu),
-            Action("save-profile", "Save", self.save, menu, "Ctrl+S", divided=True),
-            Action("save-profile-as", "Save as…", self._save_as, menu, "Ctrl+Shift+S"),
-            Action("discard", "Discard the changes", self._discard, menu, "", lambda: self.draft.modified),
+            Action("open-profile", "Open a profile…", self.files.choose_file, menu),
+            Action("save-profile", "Save", self.files.save, menu, "Ctrl+S", divided=True),
+            Action("save-profile-as", "Save as…", self.files.choose_new_name, menu, "Ctrl+Shift+S"),
+            Action(
+                "discard", "Discard the changes", self.files.discard, menu, "", lambda: self.draft.modified
+            ),
             Action(
                 "use-profile",
                 "Audit the logs under this profile",
@@ -148,14 +147,14 @@ class ProfilesScreen(Screen):
 
     def activate(self) -> None:
         if self._listed:
-            self._follow_disk()
+            self.follow_disk()
 
     def _show_named(self, name: str) -> None:
         def choose() -> None:
             self.commit()
             self.draft = self.shelf.draft_of(self._watcher.catalog(), name)
 
-        self._attempt(choose)
+        self.attempt(choose)
 
     def _compose(self) -> None:
         self.commit()
@@ -194,131 +193,30 @@ class ProfilesScreen(Screen):
             self.session.announce(f"Unsaved edits are not being kept. {error}", "bad")
 
     def change(self, edit: Edit) -> bool:
-        return self._attempt(lambda: self.draft.change(edit))
+        return self.attempt(lambda: self.draft.change(edit))
 
     def _apply(self, edit: Edit) -> str:
         try:
             self.draft.change(edit)
         except InspectorError as error:
             return str(error)
-        self._settle()
+        self.settle()
         return ""
 
     def undo(self) -> None:
         self.commit()
-        self._attempt(self.draft.undo)
+        self.attempt(self.draft.undo)
 
     def redo(self) -> None:
-        self._attempt(self.draft.redo)
-
-    def start_new(self, like: ProfileDraft | None = None) -> None:
-        def make(answers: dict[str, str]) -> None:
-            self.commit()
-            self.draft = self.shelf.create(answers["name"], like)
-            if like:
-                self._originals[self.draft] = like.name
-            self.pages.open_page(self.forms["Slots"])
-            self._settle()
-
-        Question(
-            self, "Copy" if like else "Create", {"name": "The name that lines will give in p="}, make
-        ).open()
-
-    def _has_logs(self) -> bool:
-        return bool(self.session.workspace and self.session.workspace.paths)
-
-    def start_from_logs(self) -> None:
-        paths = self.session.workspace.paths if self.session.workspace else []
-        if not paths:
-            self.session.announce("Open some traces first. A profile is drafted from their calls to tools.")
-            return
-
-        def ask(survey: ToolSurvey) -> None:
-            def make(answers: dict[str, str]) -> None:
-                drafted = draft_profile(survey, answers["name"], answers["acts"].replace(",", " ").split())
-                self.commit()
-                self.draft = self.shelf.create(answers["name"])
-                self.change(lambda document: document.update(drafted.document))
-                self.pages.open_page(self.forms["About"])
-                self.session.announce(
-                    "Check the guesses, open Drill, and save the profile to judge the logs with it."
-                )
-
-            prompts = {"name": "The profile's name", "acts": "The tools that change something"}
-            question = Question(self, "Draft", prompts, make)
-            question.entries["acts"].setText(", ".join(guessed_acts(survey)))
-            question.open()
-
-        self.session.jobs.start(
-            lambda job: survey_tools(logged_entries(paths), job.cancelled),
-            ask,
-            doing="Reading the calls to tools",
-        )
-
-    def open_file(self, path: Path) -> None:
-        def take() -> None:
-            self.commit()
-            self.draft = self.shelf.open(path)
-            self._watcher.remember(path.absolute())
-
-        self._attempt(take)
-
-    def save(self, overwrite: bool = False) -> None:
-        """A change of meaning asks when it comes into force."""
-        if not self.commit():
-            self.session.announce(
-                "Not saved: one field holds what the profile cannot take. Escape puts it back.", "warn"
-            )
-            return
-        try:
-            if self.draft.modified and self.draft.changes():
-                VersionDialog(self, self.draft, lambda start: self._write(overwrite, start)).open()
-            elif self.draft.modified:
-                self._write(overwrite)
-        except InspectorError as error:
-            show_error(self, "Not saved", f"The profile is not saved; your edits are kept here.\n\n{error}")
-
-    def _write(self, overwrite: bool, in_force: str = "") -> None:
-        try:
-            self._saved(self.draft.save(None, overwrite, in_force))
-        except ChangedOnDisk as error:
-            again = partial(self._attempt, lambda: self._write(True, in_force))
-            confirm(self, "Overwrite?", f"{error} Save over it?", QMessageBox.StandardButton.Save, again)
-
-    def _saved(self, path: Path) -> None:
-        self._watcher.remember(path)
-        self.shelf.drafts = [d for d in self.shelf.drafts if d is self.draft or d.modified or d.path != path]
-        self._watcher.poll()
-        self._follow_disk()
-        if self.checkup.errors:
-            self.session.announce(
-                f"Saved with {counted(self.checkup.errors, 'error')}. The lints say where.", "warn"
-            )
-
-    def save_as(self, path: Path) -> None:
-        """Over another file of the same profile, it is that one's next version."""
-        path, name = path.absolute(), self.draft.name
-        if not self.commit():
-            return
-        if same := next((d for d in self.shelf.drafts if (d.path, d.name) == (path, name)), None):
-            same.set_text(self.draft.text)
-            self.draft = same
-            self._settle()
-            self.save()
-            return
-        try:
-            self.draft = self.shelf.save_as(self.draft, path)
-            self._saved(path)
-        except InspectorError as error:
-            show_error(self, "Not saved", f"The profile is not saved; your edits are kept here.\n\n{error}")
+        self.attempt(self.draft.redo)
 
     def _lay_out(self) -> None:
         making, ways = button("New…"), QMenu(self)
-        ways.addAction("A blank profile…", self.start_new)
-        ways.addAction("A copy of this one…", lambda: self.start_new(self.draft))
-        ways.addAction("From the open logs…", self.start_from_logs)
+        ways.addAction("A blank profile…", self.files.start_new)
+        ways.addAction("A copy of this one…", lambda: self.files.start_new(self.draft))
+        ways.addAction("From the open logs…", self.files.start_from_logs)
         making.setMenu(ways)
-        opening = row(making, button("Open…", self._choose_file), spacing=6)
+        opening = row(making, button("Open…", self.files.choose_file), spacing=6)
         shelf = Pane(self.list, opening, self.pages.list, spacing=6, margin=10)
         shelf.setMinimumWidth(170)
         heading = row(
@@ -348,22 +246,22 @@ class ProfilesScreen(Screen):
         self.pages.open_page(self.forms["Slots"])
         self.pages.currentChanged.connect(self._show_page)
         yield
-        self._follow_disk()
+        self.follow_disk()
 
-    def _attempt(self, act: Callable[[], object]) -> bool:
+    def attempt(self, act: Callable[[], object]) -> bool:
         try:
             act()
         except InspectorError as error:
             self.session.announce(str(error), "warn")
             return False
-        self._settle()
+        self.settle()
         return True
 
     def _typed(self, text: str) -> None:
         self.draft.set_text(text, typing=True)
         self._pause.start()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """Bring every part into line with the draft."""
         self._pause.stop()
         if self.draft not in self.shelf.drafts:
@@ -419,11 +317,11 @@ class ProfilesScreen(Screen):
 
     def _show_page(self) -> None:
         if self._pause.isActive():
-            self._settle()
+            self.settle()
             return
         page = self.pages.currentWidget()
         self._place_lints()
-        self.trial.stands_for = self._originals.get(self.draft)
+        self.trial.stands_for = self.files.originals.get(self.draft)
         self.hand_over.is_saved = not self.draft.modified
         if page is self.versions:
             self.versions.saved = self._as_saved()
@@ -456,7 +354,7 @@ class ProfilesScreen(Screen):
         chosen = self._listed[at]
         self.commit()
         self.draft = chosen
-        self._settle()
+        self.settle()
 
     def _show_slot(self, key: str) -> None:
         state, page = self._state(), self.forms["Slots"]
@@ -476,7 +374,7 @@ class ProfilesScreen(Screen):
             self.pages.open_page(self._json_page)
             self.json.go_to(offset_of(self.draft.text, place))
 
-    def _follow_disk(self) -> None:
+    def follow_disk(self) -> None:
         unreadable = self.shelf.unreadable
         for path in self._watcher.elsewhere():
             try:
@@ -486,29 +384,7 @@ class ProfilesScreen(Screen):
         self.shelf.refresh()
         if self.shelf.unreadable and (self.shelf.unreadable != unreadable or not self._listed):
             self.session.announce(" ".join(self.shelf.unreadable), "warn")
-        self._settle()
-
-    def _choose_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a profile", "", _FILES)[0]:
-            self.open_file(Path(name))
-
-    def _save_as(self) -> None:
-        stem = f"{self.draft.name}-2" if self.draft.path else self.draft.name
-        title = "Save as a profile of its own, named after the file"
-        if name := QFileDialog.getSaveFileName(self, title, str(profile_folder() / f"{stem}.json"), _FILES)[
-            0
-        ]:
-            self.save_as(Path(name))
-
-    def _discard(self) -> None:
-        """Going back to what is on disk can be undone, and deleting a profile that is on none cannot."""
-        self.commit()
-        discard = partial(self._attempt, partial(self.shelf.discard, self.draft))
-        if self.draft.path and self.draft.path.is_file():
-            discard()
-        else:
-            warning = f"{self.draft.name} has not been saved, so discarding deletes it for good."
-            confirm(self, "Delete the profile?", warning, QMessageBox.StandardButton.Discard, discard)
+        self.settle()
 
     def _use(self) -> None:
         self.session.reload(profile=str(self.draft.path))

@@ -37,7 +37,7 @@ SLOTS = {
 def opened(profiles, tmp_path):
     def open_(document):
         (path := tmp_path / "refund.json").write_text(json.dumps(document))
-        profiles.open_file(path)
+        profiles.files.open_file(path)
         return path
 
     return open_
@@ -215,7 +215,7 @@ def test_a_file_saved_over_the_installed_profile_is_its_next_version(window, pro
     opened(refund("v2/add-exec"))
     profiles.activate()
     assert profiles.where.text().startswith("Not in use")
-    profiles.save_as(installed)
+    profiles.files.save_as(installed)
     QApplication.activeModalWidget().accept()
     assert [version.version for version in Catalog().named("refund").versions] == ["1", "2"]
 

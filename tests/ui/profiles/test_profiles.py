@@ -107,7 +107,7 @@ def test_a_change_on_disk_audits_the_open_logs_again(qtbot, window, profiles, id
 def test_an_invented_code_is_found_in_the_logs_added_and_saved_anywhere(window, profiles, idle, tmp_path):
     path = tmp_path / "elsewhere.json"
     path.write_text(json.dumps(ZZ))
-    profiles.open_file(path)
+    profiles.files.open_file(path)
     window.session.open_text(SHIP)
     window.table.run("use-profile")
     idle()
@@ -120,7 +120,7 @@ def test_an_invented_code_is_found_in_the_logs_added_and_saved_anywhere(window, 
     trial.adopt_button.click()
     idle()
     assert trial.headline.text() == "1 chain would be judged otherwise. Faulty chains would go from 1 to 0."
-    profiles.save()
+    profiles.files.save()
     QApplication.activeModalWidget().accept()
     idle()
     assert (len(window.session.summaries), syntax_errors(window.session)) == (1, 0)
@@ -129,10 +129,10 @@ def test_an_invented_code_is_found_in_the_logs_added_and_saved_anywhere(window, 
 def test_saving_over_somebody_elses_change_asks_first(author, profiles, tmp_path):
     path = tmp_path / "zz.json"
     path.write_text(json.dumps(ZZ))
-    profiles.open_file(path)
+    profiles.files.open_file(path)
     author.add("Agents", "depot")
     path.write_text("{}")
-    profiles.save()
+    profiles.files.save()
     assert path.read_text() == "{}"
     profiles.findChild(QMessageBox).button(QMessageBox.StandardButton.Save).click()
     assert json.loads(path.read_text())["agents"] == ["depot"]

@@ -43,6 +43,6 @@ def test_a_profile_is_drafted_from_the_open_logs(window, idle, tmp_path):
     question.accept()
     screen = window.screens["profiles"]
     assert (screen.draft.name, screen.checkup.lints) == ("shop", [])
-    screen.save()
+    screen.files.save()
     idle()
     assert [(s.profile, s.ask) for s in window.session.summaries] == [("shop", "REFUND_ORDER")]
