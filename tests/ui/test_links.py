@@ -66,5 +66,7 @@ def test_work_that_was_cancelled_can_be_started_again(demo, idle, name):
 def test_holds_and_reconcile_give_one_verdict_one_sign(demo, idle):
     demo.show_screen("holds")
     idle()
-    signs = {(hold.assessment.brief, *hold.assessment.look) for hold in demo.screens["holds"]._queue.holds()}
+    signs = {
+        (hold.assessment.brief, *hold.assessment.look) for _, hold in demo.screens["holds"]._queue.holds()
+    }
     assert {LOOKS["twice"].sign, LOOKS["unapproved"].sign} <= signs
