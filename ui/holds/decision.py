@@ -156,6 +156,7 @@ class DecisionPane(Pane):
                 each.setCheckable(True)
                 each.setStyleSheet("padding-left: 6px; padding-right: 6px")
                 self._choices.addWidget(each)
+                each.show()  # or Qt shows it a moment later, and Tab passes it by until then
             for first, second in pairwise([*self._before, *self.buttons.values(), *self._after]):
                 QWidget.setTabOrder(first, second)
         for choice in hold.choices:
