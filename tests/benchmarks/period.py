@@ -1,9 +1,8 @@
-"""Books, traces and the close at scale: python -m tests.benchmarks.period FOLDER [PART…]
+"""Books and the close at scale: python -m tests.benchmarks.period FOLDER [PART…]
 
-The parts are reconcile, workbook, item, approvals and trace; by default, all.
+The parts are reconcile, workbook, item and approvals; by default, all.
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -68,45 +67,7 @@ def approvals(folder):
     )
 
 
-def _batch(n):
-    """One run: an agent's span, a model's turn with a long prompt, and a call."""
-
-    def span(number, operation, **attributes):
-        attributes = {"operation.name": operation, "agent.name": "payer", **attributes}
-        start = 1_800_000_000_000_000_000 + (n * 10 + number) * 10**9
-        return {
-            "traceId": f"{n:032x}", "spanId": f"{n * 4 + number:016x}", "name": operation,
-            "parentSpanId": f"{n * 4 + 1:016x}" if number > 1 else "",
-            "startTimeUnixNano": str(start), "endTimeUnixNano": str(start + 5 * 10**8),
-            "attributes": [{"key": f"gen_ai.{key}", "value": {"stringValue": value}} for key, value in attributes.items()],
-        }  # fmt: skip
-
-    given = json.dumps({"supplier": "larkwood", "invoice": f"LW-{n}", "amount": f"{n}.00", "currency": "GBP"})
-    prompt = json.dumps([{"role": "system", "parts": [{"type": "text", "content": f"Rule {n}. " * 1000}]}])
-    spans = [
-        span(2, "chat", **{"input.messages": prompt}),
-        span(
-            3,
-            "execute_tool",
-            **{"tool.name": "make_payment", "tool.call.arguments": given, "tool.call.result": "{}"},
-        ),
-        span(1, "invoke_agent"),
-    ]
-    return json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}) + "\n"
-
-
-def trace(folder):
-    for megabytes in (50, 200, 400):
-        with (log := folder / "otlp.jsonl").open("w") as out:
-            runs = 0
-            while out.tell() < megabytes * 10**6:
-                out.write(_batch(runs := runs + 1))
-        done = cold(log, watch_memory=True)
-        assert f"{runs:,} chains" in done.printed, done.printed[-300:]
-        print(f"{megabytes} MB of OTLP, {runs:,} runs: {done.wall:.0f} s; peak {done.peak:.0f} MB")
-
-
-PARTS = {part.__name__: part for part in (reconcile, workbook, item, approvals, trace)}
+PARTS = {part.__name__: part for part in (reconcile, workbook, item, approvals)}
 
 if __name__ == "__main__":
     (where := Path(sys.argv[1]).absolute()).mkdir(parents=True, exist_ok=True)

@@ -4,29 +4,25 @@ import json
 import pickle
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby, islice
 
 from inspector.audit.rebuild.stream.assembly import Thread
 from inspector.audit.rebuild.stream.copies import with_copies
-from inspector.audit.rebuild.stream.envelope import envelope, message_id
 from inspector.audit.rebuild.stream.naming import base_id, distinct_ids
-from inspector.audit.rebuild.stream.strands import UNTIMED, Order, Origin, Sighting
+from inspector.audit.rebuild.stream.strands import Origin
 from inspector.audit.rebuild.stream.stream import Stream
 from inspector.audit.rebuild.stream.turns import in_turn
 from inspector.audit.setting import Setting
 from inspector.logs.entry import Entry
 from inspector.workspace.index.database import Database, Row, storable
-from inspector.workspace.index.entries import decoded, unpack
+from inspector.workspace.index.entries import unpack
 from inspector.workspace.index.files import LogFile
+from inspector.workspace.index.outlook import Outlook
 from inspector.workspace.index.runs import is_patient, runs_of
 
 RUN_SHIFT = 40  # a chain's position is its run's number, then its place in the stream
 _AT_ONCE = 2000
-_SIGHTINGS = f"""
-    SELECT iif(e.moment = {UNTIMED}, f.start, e.moment) + f.shift, f.rank, e.key * f.direction, e.key,
-           e.file, e.stretch, e.line, e.text, e.details
-    FROM entries e JOIN files f ON f.number = e.file"""
 _SAME_PLAN = """
     (t.id, t.entries, t.copies, t.remarks, t.alone, t.facts) = (p.id, p.entries, p.copies, p.remarks, p.alone, p.facts)
     AND (t.clock IS p.clock OR NOT p.awaits_clock) AND NOT p.cites"""
@@ -44,16 +40,15 @@ class Planner:
             for run in self._runs
         ]
         self._chains: Counter[int] = Counter()  # by family
-        self._has_ids = False
 
     def plan(self, setting: Setting) -> None:
         sql = self._sql
         sql.execute("DROP INDEX IF EXISTS threads_by_id")
         sql.execute("DELETE FROM threads")
-        sql.execute("DELETE FROM ids")
         patient = frozenset(number for number, run in enumerate(self._runs) if is_patient(run))
-        stream = Stream(setting, self._search, patient)
-        threads = stream.threads(self._all_sightings())
+        outlook = Outlook(sql, self._origins, setting, self._step)
+        stream = Stream(setting, outlook.search, patient)
+        threads = stream.threads(outlook.sightings(), outlook.spent)
         while batch := list(islice(threads, _AT_ONCE)):
             self._database.insert("threads", [self._row(thread) for thread in batch])
         sql.create_function("clock_of", 2, stream.clocks.of)
@@ -62,31 +57,6 @@ class Planner:
         sql.execute("CREATE INDEX threads_by_id ON threads (id)")
         self._tell_namesakes_apart()
         self._keep_what_stands()
-
-    def _sightings(self, rows: Iterable[Row]) -> Iterator[Sighting]:
-        for moment, rank, step, key, file, stretch, line, text, details in rows:
-            origin = self._origins[file]
-            entry, _ = unpack(origin.name, line, text, details)
-            order = Order(moment, rank, step, key)
-            yield Sighting(order, origin, stretch, entry, envelope(entry))
-
-    def _all_sightings(self) -> Iterator[Sighting]:
-        rows, count = self._sql.execute(f"{_SIGHTINGS} ORDER BY 1, 2, 3"), 0
-        while batch := rows.fetchmany(_AT_ONCE):
-            yield from self._sightings(batch)
-            self._step(count := count + len(batch))
-
-    def _search(self, id_: str, start: float, end: float) -> Iterator[Sighting]:
-        """Most logs never need it, so the ids are gathered at the first call."""
-        if not self._has_ids:
-            self._has_ids = True
-            self._sql.create_function("message_id", 1, lambda text: storable(message_id(decoded(text)) or ""))
-            self._sql.execute(
-                f"""INSERT INTO ids SELECT message_id(e.text), iif(e.moment = {UNTIMED}, f.start, e.moment) + f.shift, e.key
-                    FROM entries e JOIN files f ON f.number = e.file ORDER BY 1, 2, 3"""
-            )
-        query = f"{_SIGHTINGS} JOIN ids i ON i.key = e.key WHERE i.id = ? AND i.moment BETWEEN ? AND ? ORDER BY 1, 2, 3"
-        return self._sightings(self._sql.execute(query, [storable(id_), start, end]).fetchall())
 
     def _entries(self, keys: Iterable[int]) -> dict[int, Entry]:
         query = (

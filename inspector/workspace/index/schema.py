@@ -62,6 +62,8 @@ CREATE TEMP TABLE threads (
     conversation INTEGER, family INTEGER, named INTEGER, facts INTEGER,
     alone INTEGER DEFAULT 0, clock REAL);
 CREATE TEMP TABLE ids (id TEXT, moment REAL, key INTEGER, PRIMARY KEY (id, moment, key)) WITHOUT ROWID;
+CREATE TEMP TABLE uses (cue INTEGER, sighting INTEGER);
+CREATE TEMP TABLE last_uses (sighting INTEGER, cue INTEGER, PRIMARY KEY (sighting, cue)) WITHOUT ROWID;
 """
 
 OF_LISTED_CHAINS = (

@@ -1,18 +1,18 @@
 """Which chain each message belongs to."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Container, Iterable
+from itertools import count
 from typing import NamedTuple
 
 from inspector.audit.model import Remark
-from inspector.audit.rebuild.reading import call_values
 from inspector.audit.rebuild.stream.copies import SKEW
+from inspector.audit.rebuild.stream.cues import Cue, call_key
 from inspector.audit.rebuild.stream.envelope import CLOSERS, Envelope, differences
-from inspector.audit.rebuild.stream.marks import folded, for_call, for_prose, marks_in
+from inspector.audit.rebuild.stream.marks import for_call, for_prose, marks_in
 from inspector.audit.rebuild.stream.strands import UNTIMED, Conversation, Sighting, Strand, StrandMember
+from inspector.audit.rebuild.stream.tangles import Stray, Tangles, tied_to
 from inspector.audit.setting import Setting
 from inspector.logs.calls import ToolCall
-from inspector.logs.entry import Place
 
 MEMORY = 200_000  # later messages for which a closed chain can still be replied to
 OPEN_MEMORY = 1_000_000  # and one that is still open
@@ -33,30 +33,23 @@ class Thread(NamedTuple):
     remarks: list[Remark]
 
 
-class _Stray(NamedTuple):
-    """A handover of an item that nobody handed its sender, who holds other work."""
-
-    strand: Strand
-    hosts: list[Strand]
-
-
 class Assembler:
+    """Whatever it files a chain under must be among the message's `cues_of`, or the chain is given up too soon."""
+
     def __init__(self, setting: Setting) -> None:
         self.placed = 0
-        self._acts, self._toolbox = setting.acts, setting.toolbox
+        self._setting, self._acts = setting, setting.acts
         self._strands: dict[Strand, None] = {}
         self._conversations: dict[tuple[int, str | None], Conversation] = {}
-        self._numbers: dict[tuple[int, str | None], int] = {}  # of conversations, forgotten ones too
+        self._numbers = count()  # of conversations
         self._names: dict[tuple[int, str, str | None], Strand] = {}  # by run, name and conversation
         self._noted: dict[int, Strand] = {}  # by run
-        self._strays: list[_Stray] = []
-        self._upstream: dict[Strand, Strand] = {}  # the chain that one turned out to go on with
-        self._remarks: dict[Strand, list[Remark]] = defaultdict(list)
+        self._tangles = Tangles()
 
     def conversation(self, seen: Sighting) -> Conversation:
         key = seen.origin.run, seen.entry.scope
         if (talk := self._conversations.get(key)) is None:
-            talk = self._conversations[key] = Conversation(self._numbers.setdefault(key, len(self._numbers)))
+            talk = self._conversations[key] = Conversation(next(self._numbers))
         return talk
 
     def target(self, seen: Sighting, talk: Conversation) -> Strand | None:
@@ -97,26 +90,22 @@ class Assembler:
         note = (
             f"Its sender logged this report at another time too, at {where}, so the work may have run twice."
         )
-        self._remarks[strand].append(Remark(report.place, "double-act", "warning", "control", note))
+        strand.remarks += (Remark(report.place, "double-act", "warning", "control", note),)
 
     def _new(self, seen: Sighting, talk: Conversation) -> Strand:
-        strand = Strand(talk, seen, seen.entry.chain, item=seen.envelope.item)
+        strand = Strand(talk.number, seen, seen.entry.chain, item=seen.envelope.item)
         self._strands[strand] = None
         return strand
 
     def _of_call(self, seen: Sighting, talk: Conversation, call: ToolCall) -> Strand:
         """An act that nobody handed over is a chain, with its retries. Other such calls are noted together."""
-        use, item = self._toolbox.use(call), None
-        if use.profile and (value := call_values(call, call.arguments or {}, use.profile).get("item")):
-            item = folded(str(value))
-        strand = for_call(seen, talk, item, use.kind == "act")
+        key, is_act = call_key(seen, call, self._setting), self._setting.toolbox.use(call).kind == "act"
+        strand = for_call(seen, talk, key.item, is_act)
         if strand is None:
-            key = seen.entry.logged.trace, use.ask, item
             strand = talk.of_calls.get(key)
-            if strand is None or (strand.finished and not item):
+            if strand is None or (strand.finished and not key.item):
                 strand = talk.of_calls[key] = self._new(seen, talk)
-                strand.call_key = key
-        strand.finished |= use.kind == "act" and call.error is None
+        strand.finished |= is_act and call.error is None
         return strand
 
     def _is_noted(self, strand: Strand) -> bool:
@@ -139,7 +128,7 @@ class Assembler:
         """The chain that a handover goes on with, if any."""
         said = seen.envelope
         sender, ask, sharing = said.sender, said.ask, talk.by_item.get(said.item, ())
-        if ask == "UNDO" and (undone := talk.named((said.undoes or "").partition("+")[0], said)):
+        if ask == "UNDO" and (undone := talk.named(said.undoes, said)):
             return undone
         if target and not self._is_noted(target):
             reissued = said.receiver in target.holders and sender in target.passed_on
@@ -178,11 +167,11 @@ class Assembler:
         handed = dict.fromkeys(talk.handed_to.get(said.sender, ()) if said.item and said.sender else ())
         hosts = [s for s in handed if said.sender not in s.passed_on and s.holders[said.sender] in self._acts]
         if hosts:
-            self._strays.append(_Stray(strand, hosts))
+            self._tangles.strays.append(Stray(strand, hosts))
         twins = talk.ids.get(said.id or "", [])
         if len(twins) == 1 and twins[0].awaiting == said.receiver:
             note = f"The id {said.id} also names an unanswered handover of {twins[0].item}, so replies are ambiguous."
-            self._remarks[strand].append(Remark(seen.place, "duplicate-id", "warning", "form", note))
+            strand.remarks += (Remark(seen.place, "duplicate-id", "warning", "form", note),)
         return strand
 
     def _note_handover(self, seen: Sighting, talk: Conversation, strand: Strand) -> None:
@@ -194,8 +183,8 @@ class Assembler:
         if said.receiver in strand.passed_on and said.receiver not in strand.holders:
             strand.in_doubt |= strand.source != seen.origin.name  # its forward came first, on a slow clock
         for other in talk.by_item.get(said.item, ()):
-            if other is not strand and _goes_on_from(other, seen) and strand not in self._upstream:
-                self._upstream.setdefault(other, strand)
+            if other is not strand and _goes_on_from(other, seen) and strand not in self._tangles.upstream:
+                self._tangles.upstream.setdefault(other, strand)
         talk.note_item(said.item, strand)
         talk.latest = strand
         strand.passed_on.add(said.sender)
@@ -246,87 +235,53 @@ class Assembler:
             talk.note_item(said.item, strand)
         return strand
 
-    def forget(self) -> list[Thread]:
-        """Give up the chains that fell silent long ago, so that memory does not grow with the logs."""
-        entangled = {s for stray in self._strays for s in (stray.strand, *stray.hosts)}
-        entangled.update(self._upstream, self._upstream.values(), self._noted.values())
-        old = [
-            strand
-            for strand in self._strands
-            if self.placed - strand.members[-1].position > (MEMORY if strand.finished else OPEN_MEMORY)
-            and strand not in entangled
-        ]
-        for strand in old:
+    def forget(self, spent: Container[Cue], awaited: Iterable[Strand]) -> list[Thread]:
+        """Give up the chains that no later message can find, and those that fell silent long ago.
+
+        No later message has a cue that is `spent`. A copy may yet come for each chain that is `awaited`.
+        """
+        links = self._tangles.links()
+        silent = {s for s in self._strands if self._is_silent(s) and s not in links and not self._is_noted(s)}
+        self._conversations = {key: t for key, t in self._conversations.items() if hash(key) not in spent}
+        self._names = {k: s for k, s in self._names.items() if hash(k) not in spent and s not in silent}
+        found = {*awaited, *self._names.values(), *self._noted.values()}
+        for (run, scope), talk in self._conversations.items():
+            talk.drop([word for word in talk.words() if hash((run, scope, word)) in spent])
+            if silent:
+                talk.forget(silent)
+            found.update(talk.strands())
+        kept = tied_to(found - silent, links)
+        return self._give_up(dict.fromkeys(strand for strand in self._strands if strand not in kept))
+
+    def finish(self) -> list[Thread]:
+        return self._give_up(dict(self._strands))
+
+    @property
+    def remembered(self) -> int:
+        return len(self._strands)
+
+    def _is_silent(self, strand: Strand) -> bool:
+        return self.placed - strand.members[-1].position > (MEMORY if strand.finished else OPEN_MEMORY)
+
+    def _give_up(self, strands: Collection[Strand]) -> list[Thread]:
+        for strand in strands:
             del self._strands[strand]
-            strand.talk.forget(strand)
-            strand.opening.strand = None
-        self._names = {key: strand for key, strand in self._names.items() if strand in self._strands}
-        in_use = {strand.talk for strand in self._strands}
-        self._conversations = {k: t for k, t in self._conversations.items() if t in in_use or t.ids}
-        return [self._thread([strand], self._remarks.pop(strand, [])) for strand in old]
+            strand.opening.strand = None  # a cycle would wait for the collector
+        return [self._thread(joined) for joined in self._tangles.settle(strands)]
 
-    def threads(self) -> Iterator[Thread]:
-        """Every chain that is remembered, as the stream now stands. More messages may follow."""
-        hosts, doubts = self._settle_strays()
-        families: dict[Strand, list[Strand]] = defaultdict(list)
-        for guest in hosts:
-            families[_last_host(guest, hosts)].append(guest)
-        for strand in self._strands:
-            if strand in families or strand not in hosts:
-                joined = list(dict.fromkeys([strand, *families.get(strand, ())]))
-                remarks = [r for s in joined for r in (*self._remarks.get(s, ()), *doubts.get(s, ()))]
-                yield self._thread(joined, remarks)
-
-    def _thread(self, joined: list[Strand], remarks: list[Remark]) -> Thread:
+    def _thread(self, joined: list[Strand]) -> Thread:
         host = joined[0]
         return Thread(
             host.members[0].position,
             host.opening,
             host.name,
-            host.talk.number,
+            host.conversation,
             self._is_noted(host),
             [member.key for member in sorted(member for strand in joined for member in strand.members)],
             [copy for strand in joined for copy in strand.copies],
-            any(strand.in_doubt or strand in self._upstream for strand in joined),
-            remarks,
+            any(strand.in_doubt for strand in joined),
+            [remark for strand in joined for remark in strand.remarks],
         )
-
-    def _settle_strays(self) -> tuple[dict[Strand, Strand], dict[Strand, list[Remark]]]:
-        """A stray joins the one chain that its sender never passed on. With several, each gets a warning."""
-        joins = dict(self._upstream)
-        doubts: dict[Strand, list[Remark]] = defaultdict(list)
-        for strand, held in self._strays:
-            sender = strand.first.sender if strand.first else None
-            if strand in joins or (strand.in_doubt and sender in strand.holders):
-                continue  # it had been handed the item after all
-            hosts = [host for host in held if sender not in host.passed_on]
-            hosts = [h for h in hosts if h.answered] or [h for h in hosts if not h.stopped] or hosts
-            if len(hosts) == 1:
-                joins[strand] = hosts[0]
-                continue
-            for host in hosts[-8:]:
-                note = (
-                    f"{sender} never passed {host.item} on, but sent {strand.item}, which nobody handed it."
-                )
-                places: dict[Strand, Place | None] = {host: host.handed_at, strand: strand.opening.place}
-                for each, place in places.items():
-                    doubts[each].append(
-                        Remark(place or each.opening.place, "wrong-item", "warning", "value", note)
-                    )
-        return joins, doubts
-
-
-def _last_host(strand: Strand, hosts: dict[Strand, Strand]) -> Strand:
-    passed = set()
-    while strand in hosts and strand not in passed:
-        passed.add(strand)
-        strand = hosts[strand]
-    if strand in hosts:  # a ring, whose earliest chain takes the rest
-        ring = [strand]
-        while hosts[ring[-1]] is not strand:
-            ring.append(hosts[ring[-1]])
-        return min(ring, key=lambda each: each.members[0])
-    return strand
 
 
 def _is_like(seen: Sighting, strand: Strand) -> bool:

@@ -1,12 +1,13 @@
 """One message seen in several places is one message."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
+from inspector.audit.rebuild.stream.cues import Cue, copy_key
 from inspector.audit.rebuild.stream.strands import UNTIMED, Sighting, Strand
 from inspector.logs.entry import NOTHING_LOGGED, Entry, Place
 
 SKEW = 300  # seconds by which two logs' times for one message may differ
+_ALIKE = 64  # how many messages with the same words a copy is compared with
 
 
 class Originals:
@@ -14,40 +15,31 @@ class Originals:
 
     def __init__(self, patient: frozenset[int]) -> None:
         self._patient = patient
-        self._by_text: dict[str, list[Sighting]] = {}
-        self._recent: deque[Sighting] = deque()
+        self._alike: dict[tuple[int, str], list[Sighting]] = {}  # by `copy_key`
 
     def of(self, seen: Sighting, target: Strand | None) -> Sighting | None:
         """The earlier sighting that this is a copy of. With none, it is an original from now on."""
-        moment, recent = seen.order.moment, self._recent
-        while recent and recent[0].order.moment < moment - SKEW:
-            self._drop(recent.popleft())
-        alike = self._by_text.get(_words(seen))
-        if alike and (fitting := [other for other in alike[-64:] if _is_copy(seen, other, target)]):
+        key, moment = copy_key(seen), seen.order.moment
+        alike = self._fresh(self._alike.get(key, ()), moment)
+        if fitting := [other for other in alike if _is_copy(seen, other, target)]:
             return min(fitting, key=lambda other: other.entry.time != seen.entry.time)
-        if seen.origin.run in self._patient:
-            self._by_text.setdefault(_words(seen), []).append(seen)
-        elif moment != UNTIMED:
-            self._by_text.setdefault(_words(seen), []).append(seen)
-            recent.append(seen)
+        if seen.origin.run in self._patient or moment != UNTIMED:
+            self._alike[key] = [*alike, seen][-_ALIKE:]
         return None
 
-    def _drop(self, seen: Sighting) -> None:
-        alike = self._by_text.pop(_words(seen))
-        if len(alike) > 1:
-            alike.remove(seen)
-            self._by_text[_words(seen)] = alike
+    def forget(self, spent: Container[Cue], moment: float) -> list[Strand]:
+        """Gives the chains that a copy may still come for."""
+        wanted = ((key, alike) for key, alike in self._alike.items() if hash(key) not in spent)
+        self._alike = {key: fresh for key, alike in wanted if (fresh := self._fresh(alike, moment))}
+        return [seen.strand for alike in self._alike.values() for seen in alike if seen.strand]
 
-
-def _words(seen: Sighting) -> str:
-    """An export may end before a call's result, so that is no part of what makes it the same call."""
-    call = seen.entry.logged.call
-    return f"{call.id} {call.name} {call.arguments}" if call else seen.entry.text
+    def _fresh(self, alike: Iterable[Sighting], moment: float) -> list[Sighting]:
+        return [s for s in alike if s.order.moment >= moment - SKEW or s.origin.run in self._patient]
 
 
 def _is_copy(seen: Sighting, other: Sighting, target: Strand | None) -> bool:
     one, two = seen.entry, other.entry
-    if seen.origin.run != other.origin.run or one.delivered != two.delivered:
+    if one.delivered != two.delivered:
         return False
     told = zip(
         (one.scope, one.chain, one.sender, one.receiver),

@@ -24,7 +24,7 @@ class Envelope(NamedTuple):
     item: str | None = None
     ask: str | None = None
     answer: str | None = None
-    undoes: str | None = None
+    undoes: str | None = None  # the first id in its context
 
 
 def envelope(entry: Entry) -> Envelope:
@@ -50,7 +50,7 @@ def envelope(entry: Entry) -> Envelope:
         said("item"),
         said("ask"),
         said("val"),
-        said("ctx"),
+        said("ctx", "").partition("+")[0] or None,
     )
 
 

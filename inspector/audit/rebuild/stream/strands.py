@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
+from collections.abc import Collection, Container, Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from inspector.audit.model import Remark
 from inspector.audit.rebuild.stream.envelope import Envelope
 from inspector.logs.entry import Entry, Place
 
@@ -58,7 +60,7 @@ class StrandMember(NamedTuple):
 class Strand:
     """A chain while it is being gathered."""
 
-    talk: Conversation
+    conversation: int  # the number of the one that it began in
     opening: Sighting
     name: str | None = None  # the log's own
     members: list[StrandMember] = field(default_factory=list)
@@ -83,7 +85,15 @@ class Strand:
     stopped: bool = False  # by a refusal or a question
     finished: bool = False
     marks: frozenset[str] = frozenset()  # the ids in its prose
-    call_key: object = None  # its key in Conversation.of_calls
+    remarks: tuple[Remark, ...] = ()
+
+
+class CallKey(NamedTuple):
+    """What a call must share with an earlier one to join its chain, where nobody handed the work over."""
+
+    trace: str | None
+    ask: str | None
+    item: str | None
 
 
 class Conversation:
@@ -97,7 +107,7 @@ class Conversation:
         self.early: dict[str | None, Strand] = {}  # begun by a reply, under the id that it names
         self.latest: Strand | None = None
         self.recent: deque[Strand] = deque(maxlen=RECENT)  # those with a handover
-        self.of_calls: dict[object, Strand] = {}  # those with none, by what a later call must share with them
+        self.of_calls: dict[CallKey, Strand] = {}  # those with none
 
     def named(self, id_: str | None, reply: Envelope) -> Strand | None:
         """The chain that has this id. Ids are reused, so the likeliest for this reply."""
@@ -125,21 +135,28 @@ class Conversation:
             strand.items += (item,)
             self.by_item[item] = [*self.by_item.get(item, [])[-7:], strand]
 
-    def forget(self, strand: Strand) -> None:
-        for id_ in strand.sent:
-            if rest := [other for other in self.ids.pop(id_, ()) if other is not strand]:
-                self.ids[id_] = rest
-        for item in strand.items:
-            if rest := [other for other in self.by_item.pop(item, ()) if other is not strand]:
-                self.by_item[item] = rest
-        for agent in strand.holders:
-            if strand in (handed := self.handed_to.get(agent, deque())):
-                self.handed_to[agent] = deque((other for other in handed if other is not strand), RECENT)
-        if self.early.get(strand.opening.envelope.re) is strand:
-            del self.early[strand.opening.envelope.re]
-        if strand in self.recent:
-            self.recent.remove(strand)
-        if self.of_calls.get(strand.call_key) is strand:
-            del self.of_calls[strand.call_key]
-        if self.latest is strand:
+    def words(self) -> set[Hashable]:
+        """All that its chains are filed under."""
+        return {*self.ids, *self.by_item, *self.handed_to, *self.early, *self.of_calls}
+
+    def drop(self, words: Collection[Hashable]) -> None:
+        tables: tuple[dict[Any, Any], ...] = self.ids, self.by_item, self.handed_to, self.early, self.of_calls
+        for table in tables:
+            for word in table.keys() & words:
+                del table[word]
+
+    def strands(self) -> Iterator[Strand]:
+        """Those that a message can find here, some of them more than once."""
+        for filed in (*self.ids.values(), *self.by_item.values(), *self.handed_to.values(), self.recent):
+            yield from filed
+        yield from filter(None, (*self.early.values(), *self.of_calls.values(), self.latest))
+
+    def forget(self, strands: Container[Strand]) -> None:
+        for filed in (*self.ids.values(), *self.by_item.values(), *self.handed_to.values(), self.recent):
+            rest = [strand for strand in filed if strand not in strands]
+            filed.clear()
+            filed.extend(rest)
+        self.early = {id_: strand for id_, strand in self.early.items() if strand not in strands}
+        self.of_calls = {key: strand for key, strand in self.of_calls.items() if strand not in strands}
+        if self.latest in strands:
             self.latest = None

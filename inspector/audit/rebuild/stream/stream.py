@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from inspector.audit.rebuild.stream.assembly import Assembler, Thread
 from inspector.audit.rebuild.stream.clocks import Clocks
 from inspector.audit.rebuild.stream.copies import SKEW, Originals, may_be_replay
+from inspector.audit.rebuild.stream.cues import Cue, cues_of
 from inspector.audit.rebuild.stream.strands import Conversation, Order, Sighting, Strand
 from inspector.audit.setting import Setting
 
 LONGEST_WAIT = 26 * 3600  # seconds; no two time zones are further apart
-_FORGET_EVERY = 50_000  # sightings
+_FORGET_EVERY = 2000  # sightings, or as many as there are chains to go through
 # The sightings with an id, from one moment up to another, in order. The stream looks ahead with it.
 Search = Callable[[str, float, float], Iterable[Sighting]]
+# The cues that have their last use after so many sightings, and within so many.
+Spent = Callable[[int, int], Iterable[Cue]]
 
 
 class Stream:
@@ -22,7 +25,8 @@ class Stream:
     def __init__(self, setting: Setting, search: Search, patient: frozenset[int] = frozenset()) -> None:
         self.assembler = Assembler(setting)
         self.clocks = Clocks()
-        self._search = search
+        self._setting, self._search = setting, search
+        self._spent: set[Cue] = set()  # but for the held sightings, which have yet to use them
         self._originals = Originals(patient)
         self._last: Order | None = None
         self._held: dict[int, Sighting] = {}  # by key, the oldest first
@@ -30,15 +34,23 @@ class Stream:
         self._last_held: dict[tuple[int, str | None], Sighting] = {}  # by run and sender
         self._waiting: dict[int, list[Sighting]] = defaultdict(list)  # by the key of what they wait for
 
-    def threads(self, sightings: Iterable[Sighting]) -> Iterator[Thread]:
+    def threads(self, sightings: Iterable[Sighting], spent: Spent = lambda *_: ()) -> Iterator[Thread]:
         """Every chain, in no set order. The clocks are right once the last has been given."""
+        since, due = 0, _FORGET_EVERY
         for count, seen in enumerate(sightings, 1):
             self._take(seen)
-            if count % _FORGET_EVERY == 0:
-                yield from self.assembler.forget()
+            if count == due:
+                yield from self._forget(spent(since, count), seen.order.moment)
+                since, due = count, count + max(_FORGET_EVERY, self.assembler.remembered, len(self._held))
         while self._held:
             self._force()
-        yield from self.assembler.threads()
+        yield from self.assembler.finish()
+
+    def _forget(self, cues: Iterable[Cue], moment: float) -> list[Thread]:
+        spent = self._spent.union(cues)
+        self._spent = spent & {cue for seen in self._held.values() for cue in cues_of(seen, self._setting)}
+        spent -= self._spent
+        return self.assembler.forget(spent, self._originals.forget(spent, moment))
 
     def _take(self, seen: Sighting) -> None:
         self._last = seen.order
