@@ -88,15 +88,16 @@ class Database:
         if not self._writers:
             connection = self._connect()
             self._writers.append(connection)
-            connection.executescript(
-                f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} COMMIT;"
-            )
+            connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} COMMIT;")
             connection.isolation_level = "DEFERRED"
         return self._writers[0]
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-        connection.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;")
+        # The cache is counted in pages when it is set, so their size comes first. The system's cache does the rest.
+        connection.executescript(
+            "PRAGMA page_size = 16384; PRAGMA cache_size = -4000; PRAGMA synchronous = OFF;"
+        )
         connection.create_function("is_like", 3, _is_like, deterministic=True)
         connection.create_function("is_ordered", 3, _is_ordered, deterministic=True)
         connection.create_function("is_reviewed", 1, self._marks.is_reviewed)

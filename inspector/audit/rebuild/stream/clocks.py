@@ -1,5 +1,7 @@
 """A file's times: which way they run, and when each conversation's log ends."""
 
+import math
+from array import array
 from dataclasses import dataclass
 
 from inspector.audit.rebuild.stream.strands import UNTIMED, Sighting
@@ -39,16 +41,18 @@ class Clocks:
     """A chain is judged at the end of its conversation, or of its own log if that goes on for longer."""
 
     def __init__(self) -> None:
-        self._conversations: dict[int, float] = {}
+        self._conversations = array("d")  # by number. A large trace has very many
         self._families: dict[int, float] = {}
 
     def note(self, seen: Sighting, conversation: int) -> None:
+        if conversation == len(self._conversations):
+            self._conversations.append(-math.inf)
         if (time := seen.entry.time) is not None:
-            if time >= self._conversations.get(conversation, time):
+            if time > self._conversations[conversation]:
                 self._conversations[conversation] = time
             if time >= self._families.get(seen.origin.family, time):
                 self._families[seen.origin.family] = time
 
     def of(self, conversation: int, family: int) -> float | None:
-        ends = self._conversations.get(conversation), self._families.get(family)
-        return max((end for end in ends if end is not None), default=None)
+        end = max(self._conversations[conversation], self._families.get(family, -math.inf))
+        return None if end == -math.inf else end

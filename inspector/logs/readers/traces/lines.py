@@ -174,7 +174,7 @@ class SaidBefore:
 
     def __init__(self) -> None:
         self._known: OrderedDict[int, _Known] = OrderedDict()
-        self._named: OrderedDict[tuple[str | None, str], int] = OrderedDict()
+        self._named: OrderedDict[int, int] = OrderedDict()  # hashes: of a scope and an id, and of its line
         self._stories = 0
 
     def new_transcript(self) -> int:
@@ -186,8 +186,8 @@ class SaidBefore:
         text, scope, trace = seen.text, seen.at.scope, seen.at.trace
         # The same words are another message if they answer another one, and a call made twice is two calls.
         reply = _REPLY.search(text) if " AN " in text[:8] else None
-        key = hash((scope, text, reply and self._named.get((scope, reply[1]))))
-        self._named[scope, "".join(text.split(" ", 3)[2:3])] = hash(text)
+        key = hash((scope, text, reply and self._named.get(hash((scope, reply[1])))))
+        self._named[hash((scope, "".join(text.split(" ", 3)[2:3])))] = hash(text)
         known = self._known.setdefault(key, _Known())
         self._known.move_to_end(key)
         for table in (self._known, self._named):
