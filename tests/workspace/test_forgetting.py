@@ -86,7 +86,7 @@ def threads(seed, forgetting):
     return sorted(found), early
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(60))
 def test_forgetting_after_every_message_changes_no_chain(monkeypatch, seed):
     expected, early = threads(seed, forgetting=False)
     assert early == 0

@@ -34,7 +34,7 @@ class Thread(NamedTuple):
 
 
 class Assembler:
-    """Whatever it files a chain under must be among the message's `cues_of`, or the chain is given up too soon."""
+    """Whatever it files or finds a chain by must be among the message's `cues_of`, since `forget` goes by those."""
 
     def __init__(self, setting: Setting) -> None:
         self.placed = 0

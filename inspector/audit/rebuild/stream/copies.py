@@ -20,8 +20,8 @@ class Originals:
     def of(self, seen: Sighting, target: Strand | None) -> Sighting | None:
         """The earlier sighting that this is a copy of. With none, it is an original from now on."""
         key, moment = copy_key(seen), seen.order.moment
-        alike = self._fresh(self._alike.get(key, ()), moment)
-        if fitting := [other for other in alike if _is_copy(seen, other, target)]:
+        alike = self._fresh(self._alike[key], moment) if key in self._alike else []
+        if alike and (fitting := [other for other in alike if _is_copy(seen, other, target)]):
             return min(fitting, key=lambda other: other.entry.time != seen.entry.time)
         if seen.origin.run in self._patient or moment != UNTIMED:
             self._alike[key] = [*alike, seen][-_ALIKE:]
