@@ -35,6 +35,14 @@ def test_a_payment_made_against_a_stop_is_not_as_approved():
     assert [row["state"] for row in rows if row["chains"] == ["prose-parked"]] == ["unapproved"]
 
 
+@pytest.mark.parametrize(("words", "state"), [("BACS BATCH", "as-approved"), ("QUARRY HOLDINGS", "unsure")])
+def test_one_debit_for_two_references_may_name_nobody_else(month, words, state):
+    month.sound("LW-101", "100.00")
+    month.sound("LW-102", "50.00")
+    month.debit(f"{words} LW-101 LW-102", "150.00")
+    assert month.states() == {"LW-101": state, "LW-102": state}
+
+
 def test_a_clean_month_exits_0_and_an_unreadable_statement_2_with_the_rest_reconciled(month):
     month.sound("LW-101", "100.00")
     month.approve("LW-102", "50.00", status="Rejected")
@@ -52,6 +60,14 @@ def test_a_clean_month_exits_0_and_an_unreadable_statement_2_with_the_rest_recon
         ([("LW-101", "100.00")], "as-approved"),
         ([("/REF/LW 0101/", "100.00", 11)], "as-approved"),
         ([("LARKWOOD JOINERY", "100.00")], "as-approved"),
+        ([("FASTER PAYMENT FPO Invoice no. LW-101", "100.00")], "as-approved"),
+        ([("SEPA-Überweisung Rechnung LW-101", "100.00")], "as-approved"),
+        ([("LARKWOOD LW-101 oak doors", "100.00")], "as-approved"),
+        ([("TRADING NAME LW-101", "100.00", 6, "09-31-27/04417736")], "as-approved"),
+        ([("J SMITH LW-101", "100.00")], "unsure"),
+        ([("Bill payment to ABC Ltd. ref LW-101", "100.00")], "unsure"),
+        ([("/BENM/QUARRY HOLDINGS/REMI/LW-101", "100.00")], "unsure"),
+        ([("LARKWOOD LW-101", "60.00"), ("QUARRY LW-101", "40.00")], "unsure"),
         ([("FP 0042", "100.00")], "unsure"),
         ([("LW-101", "100.00", 25)], "unsure"),
         ([("LARKWOOD LW-101", "102.50")], "unsure"),

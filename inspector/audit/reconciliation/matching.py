@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
+from inspector.audit.reconciliation.payees import strange_words
 from inspector.audit.reconciliation.rows import BankMatch, ReconciledRow
 from inspector.audit.reconciliation.work import ActTerms, Deed
 from inspector.books.statements.statement import BankLine
@@ -181,7 +182,8 @@ class Matcher:
         for debit in debits:
             named = self._candidates(debit, map(index.get, sorted(debit.references)))
             if len(named) > 1 and _add_up(named, debit):
-                self._join(debit, named, f"its reference, in one debit for {len(named)} payments")
+                basis = f"its reference, in one debit for {len(named)} payments"
+                self._join(debit, named, basis, _other_payee(named, debit))
 
     def _parts_by_reference(self) -> None:
         """Several debits that quote one payment, and add up to it."""
@@ -284,8 +286,8 @@ def _doubt(payment: Payment, debit: Debit, basis: str) -> str:
         return f"The debit is dated {abs((debit.day or 0) - (payment.day or 0))} days from the payment."
     if basis == "sum and date":
         return "Only the sum and the date tie this debit to it."
-    if debit.line.party and payment.words and not _is_partys(payment, debit):
-        return f"The bank names another payee, {debit.line.party}."
+    if doubt := _other_payee([payment], debit):
+        return doubt
     quoted = payment.references & debit.references
     if quoted and not (any(map(_is_telling, quoted)) or _is_partys(payment, debit)):
         return "Only a short number and the sum tie this debit to it."
@@ -293,6 +295,18 @@ def _doubt(payment: Payment, debit: Debit, basis: str) -> str:
         return "The debit quotes another reference than this payment's."
     if _is_namesake(payment, debit, payment.deed.name_endings if quoted else ()):
         return f"The bank names the payee as {debit.line.party}."
+    return ""
+
+
+def _other_payee(payments: list[Payment], debit: Debit) -> str:
+    """The doubt, where a debit shows neither a party nor an account of its payments."""
+    if any(not payment.words or _is_partys(payment, debit) for payment in payments):
+        return ""
+    if debit.line.party and len(payments) == 1:
+        return f"The bank names another payee, {debit.line.party}."
+    known = [text for each in payments for text in (each.deed.terms.party, *each.deed.terms.references)]
+    if words := strange_words(f"{debit.line.party} {debit.line.text}", known):
+        return f"The bank does not name the payee, and '{' '.join(words[:5])}' may be another."
     return ""
 
 
