@@ -42,7 +42,7 @@ class Run:
                 "tool.call.result": '{"status": "paid"}',
             }
             self.spans.append(self._span("execute_tool", own["spanId"], **call))
-        self.spans.append(own)
+        self.spans.append({**own, "endTimeUnixNano": self.spans[-1]["endTimeUnixNano"]})
         return self
 
     @property

@@ -1,7 +1,8 @@
 """Reading one log. Nothing in a file makes this raise."""
 
 import re
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -16,9 +17,14 @@ from inspector.logs.text import LogText
 from inspector.values.characters import visible
 
 
-def read_log(source: Source, growing: bool = False) -> Iterator[Reading]:
-    """All that a file holds, in the file's own order. If it is `growing`, half a last line is left out."""
-    with closing(LogText(source, growing)) as log:
+def read_log(
+    source: Source, growing: bool = False, step: Callable[[int], object] = lambda _: None
+) -> Iterator[Reading]:
+    """All that a file holds, in the file's own order. If it is `growing`, half a last line is left out.
+
+    `step` is told of each so many characters, since a trace gives nothing until it has been read to its end.
+    """
+    with closing(LogText(source, growing, step)) as log:
         readings = _readings(log)
         held: list[Reading] = []  # until a message shows that the file is a log at all
         for reading in readings:
@@ -43,6 +49,9 @@ def _readings(log: LogText) -> Iterator[Reading]:
                 yield replace(reading, reason=visible(reading.reason))
     except (LimitError, *DAMAGE) as error:
         log.failure = Unread(log.source.name, None, damage(error), whole=True)
+    except sqlite3.OperationalError as error:
+        reason = f"Its runs could not be kept in the temporary folder ({error}). Free some space there."
+        log.failure = Unread(log.source.name, None, reason, whole=True)
     if unread > LISTED_LINES:
         yield Unread(log.source.name, None, f"{unread - LISTED_LINES:,} more lines were not read.")
 

@@ -1,6 +1,6 @@
 """A log as the readers get it: numbered lines, read once from first to last."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import chain, count, repeat
 
 from inspector.decoding import stream_lines
@@ -17,8 +17,8 @@ _OPENING_LINES, _OPENING_WIDTH = 500, 100_000
 
 
 class LogText:
-    def __init__(self, source: Source, growing: bool) -> None:
-        self.source = source
+    def __init__(self, source: Source, growing: bool, step: Callable[[int], object]) -> None:
+        self.source, self._step = source, step
         self.file_name = PACKED.sub("", source.file_name).lower()
         self.growing = growing and not source.member and not PACKED.search(source.file_name)
         self.failure: Unread | None = None  # what ended the reading early
@@ -41,6 +41,7 @@ class LogText:
                     if is_last:
                         self._last_number, self.unended = whole + len(lines), lines.pop()
                     whole += len(lines)
+                    self._step(sum(map(len, lines)))
                     if lines:
                         yield lines
         except (LimitError, *DAMAGE) as error:

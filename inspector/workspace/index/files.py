@@ -4,7 +4,7 @@ import os
 import pickle
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import PurePath
@@ -14,7 +14,7 @@ from inspector.audit.rebuild.stream.strands import UNTIMED
 from inspector.audit.rebuild.stream.viewpoints import GLANCE, Glance
 from inspector.logs.containers.sidecars import beside_chain, beside_log
 from inspector.logs.containers.sources import DAMAGE, Source, Stamp, stamp
-from inspector.logs.entry import Entry, Unread
+from inspector.logs.entry import Entry, Reading, Unread
 from inspector.logs.facts import NO_FACTS, LogFacts
 from inspector.logs.reading import read_log
 from inspector.workspace.index.database import Database
@@ -130,13 +130,18 @@ def store_files(database: Database, files: list[LogFile]) -> None:
 def read_file(
     database: Database, source: Source, number: int, growing: bool, step: Callable[[LogFile], object]
 ) -> LogFile:
-    """`step` is called every so many entries."""
+    """`step` is called every so many characters or entries."""
     stamps = _stamps([source, *_sidecars(source, None)])
     settled = _has_settled(stamps) and not growing
     file = LogFile(
         number, source.name, source.family, stamps, _checksum(source, stamps[source.name]), settled
     )
-    rows = _rows(source, file, growing)
+
+    def count(characters: int) -> None:
+        file.characters += characters
+        step(file)
+
+    rows = _rows(read_log(source, growing, count), file)
     rest = chain(_first_change(database, number, rows), rows)
     while batch := list(islice(rest, _AT_ONCE)):
         statement = (
@@ -164,15 +169,14 @@ def _first_change(
     return []
 
 
-def _rows(source: Source, file: LogFile, growing: bool) -> Iterator[tuple[object, ...]]:
+def _rows(readings: Iterable[Reading], file: LogFile) -> Iterator[tuple[object, ...]]:
     pace, facts = file.pace, file.facts
-    for reading in read_log(source, growing):
+    for reading in readings:
         if isinstance(reading, Entry):
             pace.step(reading.time)
             if file.entries < GLANCE:
                 file.glance.take(reading)
             file.entries += 1
-            file.characters += len(reading.text)
             file.has_spans |= reading.logged.trace is not None
             said = None if reading.chain is None else facts.pop(reading.chain, None)
             moment = UNTIMED if file.is_trial else pace.moment  # a trial's order is its own

@@ -27,6 +27,7 @@ class Prompted(NamedTuple):
 
     at: At
     text: str
+    is_input: bool = False  # it is known from a model's span, where it may as well be another agent's request
 
 
 class Heard(NamedTuple):

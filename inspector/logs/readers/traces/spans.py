@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from inspector.logs.calls import ToolCall
-from inspector.logs.readers.traces.events import At, Called, Event, Heard, Returned, Said, mappings
+from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, mappings
 from inspector.logs.readers.traces.lines import written_lines
 from inspector.logs.readers.traces.transcripts import turn_events
 from inspector.logs.readers.traces.transfers import transfer_in
@@ -38,10 +38,12 @@ def is_cut(value: object) -> bool:
 
 
 def model_events(inputs: object, outputs: object, span: TraceSpan) -> list[Event]:
-    """A model's new words and requests. Of all the history that it is sent, only the last results are news."""
+    """A model's new words and requests. Of all the history that it is sent, only the end is news."""
     results: list[Event] = []
     for turn in reversed(mappings(inputs)):
-        if not (found := [event for event in turn_events(turn, span.start) if isinstance(event, Returned)]):
+        events = list(turn_events(turn, span.start))
+        if not (found := [event for event in events if isinstance(event, Returned)]):
+            results[:0] = [event._replace(is_input=True) for event in events if isinstance(event, Prompted)]
             break
         results[:0] = found
     turns: list[dict[str, Any]] = [{"role": "assistant", **turn} for turn in mappings(outputs)]

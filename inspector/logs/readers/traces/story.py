@@ -1,7 +1,8 @@
 """From one run's events to entries: who said what to whom, and what each tool was asked and answered."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from inspector.limits import LINE_LENGTH
 from inspector.logs.calls import Handoff, labelled, structure
@@ -9,6 +10,7 @@ from inspector.logs.entry import Entry, Logged
 from inspector.logs.facts import Fields
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, Sent
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore, written_lines
+from inspector.logs.readers.traces.ordering import STRETCH
 from inspector.logs.readers.traces.transfers import Payload, Transfer, payload_of, transfer_in
 
 _NAMES = re.compile(r" (from|to)=(\S+)")
@@ -16,20 +18,27 @@ _PROMPT = 500  # characters that are kept of it
 _NEAR = 200  # events within which a call's request, its run and its result stand
 
 
-def entries_of(events: Sequence[Event], history: SaidBefore) -> list[Entry]:
-    return _Story(history).tell(list(_with_results(events)))
+def entries_of(events: Iterable[Event], history: SaidBefore) -> Iterator[Entry]:
+    story, events = _Story(history), _with_results(events)
+    while stretch := list(islice(events, STRETCH)):
+        yield from story.tell(stretch)
+    yield from story.end()
 
 
-def _with_results(events: Sequence[Event]) -> Iterator[Event]:
+def _with_results(events: Iterable[Event]) -> Iterator[Event]:
     """One event for each call, whether the trace shows its request, its run, its result or all three."""
-    told: list[Event | None] = list(events)
+    told: dict[int, Event] = {}
     waiting: dict[int, Called] = {}
     for position, event in enumerate(events):
+        if position - STRETCH in told:
+            waiting.pop(position - STRETCH, None)
+            yield told.pop(position - STRETCH)
+        told[position] = event
         if isinstance(event, Called):
             asked = (at for at, other in waiting.items() if event.ran and _is_request(other, event))
             if (at := next(asked, None)) is not None:
-                request, told[at] = waiting.pop(at), None
-                event = told[position] = _as_requested(event, request)
+                del told[at]
+                event = told[position] = _as_requested(event, waiting.pop(at))
             if not event.call.answered:
                 waiting[position] = event
             if len(waiting) > _NEAR:
@@ -37,12 +46,12 @@ def _with_results(events: Sequence[Event]) -> Iterator[Event]:
         elif isinstance(event, Returned):
             order = reversed(waiting) if event.id else waiting
             if (at := next((at for at in order if _is_answer(waiting[at], event)), None)) is None:
-                told[position] = None
+                del told[position]
                 continue
             called = waiting.pop(at)
             call = called.call.answer(event.result, event.error)
             told[at], told[position] = called._replace(call=call), event._replace(id=call.id, name=call.name)
-    return (event for event in told if event is not None)
+    yield from told.values()
 
 
 def _is_request(asked: Called, run: Called) -> bool:
@@ -93,6 +102,7 @@ class _Story:
         self._prompt: str | None = None
 
     def tell(self, events: Sequence[Event]) -> list[Entry]:
+        self._entries, self._written = [], set()
         for event in events:
             self._survey(event)
         for event in events:
@@ -103,13 +113,18 @@ class _Story:
                     self._said(event)
                 case Prompted(text=text):
                     self._prompt = text[-_PROMPT:]
-                    self._finish_turn()
+                    if not event.is_input:
+                        self._finish_turn()
                 case Called():
                     self._called(event)
                 case Returned():
                     self._returned(event)
                 case Sent(at, text, data, back) if not self._lines(at, None, Payload([text], data)):
                     self._send(at, None, None, Payload([text], data), Handoff(back))
+        return self._entries
+
+    def end(self) -> list[Entry]:
+        self._entries = []
         self._finish_turn()
         return self._entries
 

@@ -1,0 +1,77 @@
+"""A file's spans and events, kept on disk until its end, since its last line may belong to its first run."""
+
+import pickle
+import sqlite3
+import weakref
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from inspector.logs.readers.traces.events import Event
+from inspector.logs.readers.traces.spans import TraceSpan
+
+_SCHEMA = """
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE pieces (run TEXT, start REAL, end REAL, first REAL, line INTEGER, content BLOB)"""
+# A run's place is that of its first event. Where some of its pieces have no time, they keep the file's order.
+_BY_RUN = """
+    SELECT p.run, r.is_timed, p.rowid, p.start, p.end, p.content
+    FROM pieces p JOIN (
+        SELECT run, min(first) AS first, min(line) AS line, max(rowid) AS last, count(start) = count(*) AS is_timed
+        FROM pieces GROUP BY run) r USING (run)
+    WHERE r.line IS NOT NULL ORDER BY r.first, r.line, r.last, iif(r.is_timed, p.start, 0), p.rowid"""
+
+
+class Piece(NamedTuple):
+    number: int  # in the file's order
+    start: float  # in a timed run, none of its events is earlier,
+    end: float  # and none later
+    events: Sequence[Event]  # that are in no span
+    span: TraceSpan | None
+
+
+class Run(NamedTuple):
+    key: str
+    is_timed: bool
+    pieces: Iterator[Piece]  # by their starts, if it is timed
+
+
+class Shelf:
+    def __init__(self) -> None:
+        self._is_empty = True
+
+    @cached_property
+    def _sql(self) -> sqlite3.Connection:
+        """A database with no name is private, and has a file only once it outgrows its cache."""
+        connection = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, connection.close)
+        connection.executescript(_SCHEMA)
+        return connection
+
+    def put(self, key: Hashable, events: Sequence[Event] = (), span: TraceSpan | None = None) -> None:
+        places = [event.at for event in (span.events if span else events)]
+        edges = [span.start, span.end] if span else []
+        times = [at.time for at in (*places, *edges) if at.time is not None]
+        is_timed = times and len(times) == len(places) + len(edges)
+        row = (
+            ascii(key),
+            min(times) if is_timed else None,
+            max(times) if is_timed else None,
+            min((at.time or 0 for at in places), default=None),
+            min((at.line for at in places), default=None),
+            pickle.dumps((events, span)),
+        )
+        self._sql.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._is_empty = False
+
+    def runs(self) -> Iterator[Run]:
+        """Those with any event. Each must be read before the next."""
+        rows = () if self._is_empty else self._sql.execute(_BY_RUN)
+        for (key, is_timed), own in groupby(rows, key=lambda row: row[:2]):
+            yield Run(key, is_timed, map(_piece, own))
+
+
+def _piece(row: tuple[str, bool, int, float, float, bytes]) -> Piece:
+    _, _, number, start, end, content = row
+    return Piece(number, start, end, *pickle.loads(content))
