@@ -5,7 +5,6 @@ import sqlite3
 import weakref
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 from inspector.logs.readers.traces.events import Event
@@ -14,13 +13,13 @@ from inspector.logs.readers.traces.spans import TraceSpan
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE pieces (run TEXT, start REAL, end REAL, first REAL, line INTEGER, content BLOB)"""
-# A run's place is that of its first event. Where some of its pieces have no time, they keep the file's order.
-_BY_RUN = """
-    SELECT p.run, r.is_timed, p.rowid, p.start, p.end, p.content
-    FROM pieces p JOIN (
-        SELECT run, min(first) AS first, min(line) AS line, max(rowid) AS last, count(start) = count(*) AS is_timed
-        FROM pieces GROUP BY run) r USING (run)
-    WHERE r.line IS NOT NULL ORDER BY r.first, r.line, r.last, iif(r.is_timed, p.start, 0), p.rowid"""
+# A run's place is that of its first event.
+_RUNS = """
+    SELECT run, count(start) = count(*) FROM pieces GROUP BY run HAVING min(line) IS NOT NULL
+    ORDER BY min(first), min(line), max(rowid)"""
+_PIECES = """
+    SELECT rowid, start, end, content FROM pieces INDEXED BY pieces_by_run WHERE run = ?
+    ORDER BY iif(?, start, 0), rowid"""
 
 
 class Piece(NamedTuple):
@@ -34,7 +33,7 @@ class Piece(NamedTuple):
 class Run(NamedTuple):
     key: str
     is_timed: bool
-    pieces: Iterator[Piece]  # by their starts, if it is timed
+    pieces: Iterator[Piece]  # by their starts if it is timed, and otherwise in the file's order
 
 
 class Shelf:
@@ -66,12 +65,12 @@ class Shelf:
         self._is_empty = False
 
     def runs(self) -> Iterator[Run]:
-        """Those with any event. Each must be read before the next."""
-        rows = () if self._is_empty else self._sql.execute(_BY_RUN)
-        for (key, is_timed), own in groupby(rows, key=lambda row: row[:2]):
-            yield Run(key, is_timed, map(_piece, own))
+        """Those with any event. It is called once, when all have been put."""
+        if not self._is_empty:
+            self._sql.execute("CREATE INDEX pieces_by_run ON pieces (run)")
+            for key, is_timed in self._sql.execute(_RUNS):
+                yield Run(key, is_timed, self._pieces(key, is_timed))
 
-
-def _piece(row: tuple[str, bool, int, float, float, bytes]) -> Piece:
-    _, _, number, start, end, content = row
-    return Piece(number, start, end, *pickle.loads(content))
+    def _pieces(self, key: str, is_timed: bool) -> Iterator[Piece]:
+        for number, start, end, content in self._sql.execute(_PIECES, (key, is_timed)):
+            yield Piece(number, start, end, *pickle.loads(content))
