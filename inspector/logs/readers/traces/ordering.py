@@ -9,7 +9,7 @@ from inspector.logs.readers.traces.formats import a2a
 from inspector.logs.readers.traces.shelf import Piece, Run
 from inspector.logs.readers.traces.spans import events_of
 
-STRETCH = 10_000  # pieces or events of one run that are held at once
+STRETCH = 5000  # pieces or events of one run that are held at once
 A2A = "a2a"
 _OVERLAP = 200  # pieces past a stretch's end, among which a span finds its first children
 
