@@ -12,6 +12,7 @@ from inspector.protocol.profiles.catalog import bundled_profile
 from inspector.reports.audit_json import chain_json
 from inspector.values.times import iso_time, read_time
 from inspector.workbench.rehearsal.logbook import write_rehearsal
+from inspector.workspace.index import planning
 from tests.scripted import an, ho, line, load, paid, rb, relayed
 
 START = 1_800_000_000
@@ -216,6 +217,7 @@ def test_a_reply_that_comes_after_its_chain_is_forgotten_is_not_green(tmp_path, 
     monkeypatch.setattr(assembly, "OPEN_MEMORY", 8)
     monkeypatch.setattr(assembly, "MEMORY", 4)
     monkeypatch.setattr(stream, "_FORGET_EVERY", 4)
+    monkeypatch.setattr(planning, "_LARGE", 0)
     between = [text for n in range(5) for text in paid(11 + 2 * n, item=f"inv:N-{n}")]
     write(tmp_path / "a.log", timed([ho(), *between, rb(ho()), paid()[3]]))
     assert [s.verified for s in load(tmp_path).summaries] == [False, *[True] * 5, False]

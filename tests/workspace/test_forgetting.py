@@ -13,6 +13,7 @@ from inspector.audit.setting import Setting
 from inspector.logs.calls import Handoff, ToolCall
 from inspector.logs.entry import Entry, Logged
 from inspector.protocol.profiles.catalog import Catalog
+from inspector.workspace.index import planning
 from tests import otlp
 from tests.scripted import load
 
@@ -80,7 +81,7 @@ def threads(seed, forgetting):
         return [cue for cue, n in last_uses.items() if since < n <= gone_by]
 
     flow, left, found = stream.Stream(SETTING, search, frozenset([1])), list(reversed(seen)), []
-    for thread in flow.threads((left.pop() for _ in seen), spent if forgetting else lambda *_: ()):
+    for thread in flow.threads((left.pop() for _ in seen), spent if forgetting else None):
         early += bool(left)
         found.append(repr(thread._replace(opening=thread.opening.order.key)))
     return sorted(found), early
@@ -88,8 +89,7 @@ def threads(seed, forgetting):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_forgetting_after_every_message_changes_no_chain(monkeypatch, seed):
-    expected, early = threads(seed, forgetting=False)
-    assert early == 0
+    expected, _ = threads(seed, forgetting=False)
     monkeypatch.setattr(stream, "_FORGET_EVERY", 1)
     monkeypatch.setattr(Assembler, "remembered", 0)
     found, early = threads(seed, forgetting=True)
@@ -105,6 +105,7 @@ def test_a_trace_is_threaded_with_few_of_its_runs_in_mind(tmp_path, monkeypatch,
         with (tmp_path / f"{number * files // runs}.jsonl").open("a") as out:
             out.write(shape(number + 1).line())
     monkeypatch.setattr(stream, "_FORGET_EVERY", 20)
+    monkeypatch.setattr(planning, "_LARGE", 0)
     monkeypatch.setattr(
         Assembler, "place", lambda self, *args: sizes.append(self.remembered) or place(self, *args)
     )

@@ -51,7 +51,7 @@ class Outlook:
         return self._seen(self._sql.execute(query, [storable(id_), start, end]))
 
     def spent(self, since: int, gone_by: int) -> list[Cue]:
-        """A short log never asks, so the cues are gathered at the first call."""
+        """The cues are gathered at the first call."""
         if not since:
             self._gather_cues(gone_by)
         query = "SELECT cue FROM last_uses WHERE sighting > ? AND sighting <= ?"

@@ -23,6 +23,7 @@ from inspector.workspace.index.runs import is_patient, runs_of
 
 RUN_SHIFT = 40  # a chain's position is its run's number, then its place in the stream
 _AT_ONCE = 2000
+_LARGE = 32 << 20  # characters of logs. Fewer fit in memory, and are not worth going through twice
 _SAME_PLAN = """
     (t.id, t.entries, t.copies, t.remarks, t.alone, t.facts) = (p.id, p.entries, p.copies, p.remarks, p.alone, p.facts)
     AND (t.clock IS p.clock OR NOT p.awaits_clock) AND NOT p.cites"""
@@ -39,6 +40,7 @@ class Planner:
             zlib.crc32(pickle.dumps([(f.facts, f.shift) for f in run if f.facts or f.shift]))
             for run in self._runs
         ]
+        self._is_large = sum(file.characters for file in files) > _LARGE
         self._chains: Counter[int] = Counter()  # by family
 
     def plan(self, setting: Setting) -> None:
@@ -48,7 +50,7 @@ class Planner:
         patient = frozenset(number for number, run in enumerate(self._runs) if is_patient(run))
         outlook = Outlook(sql, self._origins, setting, self._step)
         stream = Stream(setting, outlook.search, patient)
-        threads = stream.threads(outlook.sightings(), outlook.spent)
+        threads = stream.threads(outlook.sightings(), outlook.spent if self._is_large else None)
         while batch := list(islice(threads, _AT_ONCE)):
             self._database.insert("threads", [self._row(thread) for thread in batch])
         sql.create_function("clock_of", 2, stream.clocks.of)

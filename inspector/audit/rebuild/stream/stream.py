@@ -34,12 +34,15 @@ class Stream:
         self._last_held: dict[tuple[int, str | None], Sighting] = {}  # by run and sender
         self._waiting: dict[int, list[Sighting]] = defaultdict(list)  # by the key of what they wait for
 
-    def threads(self, sightings: Iterable[Sighting], spent: Spent = lambda *_: ()) -> Iterator[Thread]:
-        """Every chain, in no set order. The clocks are right once the last has been given."""
+    def threads(self, sightings: Iterable[Sighting], spent: Spent | None = None) -> Iterator[Thread]:
+        """Every chain, in no set order. The clocks are right once the last has been given.
+
+        Without `spent`, all are remembered to the end.
+        """
         since, due = 0, _FORGET_EVERY
         for count, seen in enumerate(sightings, 1):
             self._take(seen)
-            if count == due:
+            if spent and count == due:
                 yield from self._forget(spent(since, count), seen.order.moment)
                 since, due = count, count + max(_FORGET_EVERY, self.assembler.remembered, len(self._held))
         while self._held:
