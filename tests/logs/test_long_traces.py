@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from inspector.logs.readers.traces import ordering, reader, story
+from inspector.logs.containers.sources import Source
+from inspector.logs.readers.traces import ordering, reader, shelf, story
+from inspector.logs.reading import read_log
 from tests import otlp
 from tests.logs.conversation import read
 from tests.scripted import load
@@ -62,3 +64,16 @@ def test_a_users_last_words_are_read_from_a_models_span(tmp_path, words, found):
     (log := tmp_path / "x.jsonl").write_text(run.turn("payer", "Paying it now.", pays=True).line())
     (summary,) = load(log).summaries
     assert [finding.code for finding in summary.findings if finding.severity != "note"] == found
+
+
+def test_progress_is_told_before_a_trace_gives_its_first_entry():
+    data, steps = "".join(otlp.calls(n).line() for n in range(1, 9)).encode(), []
+    next(read_log(Source("x.jsonl", data=data), step=steps.append))
+    assert sum(steps) == len(data) - 8
+
+
+def test_a_full_temporary_folder_loses_the_file_and_says_so(monkeypatch):
+    monkeypatch.setattr(shelf, "_SCHEMA", f"PRAGMA max_page_count = 3; {shelf._SCHEMA}")
+    entries, (unread,) = read("".join(otlp.calls(n).line() for n in range(1, 99)), "x.jsonl")
+    assert (entries, unread.whole) == ([], True)
+    assert "temporary folder (database or disk is full)" in unread.reason
