@@ -22,7 +22,7 @@ from inspector.logs.readers.traces.formats import (
 )
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore
 from inspector.logs.readers.traces.ordering import A2A, STRETCH, run_events
-from inspector.logs.readers.traces.shelf import Shelf
+from inspector.logs.readers.traces.shelf import SpanShelf
 from inspector.logs.readers.traces.spans import TraceSpan
 from inspector.logs.readers.traces.story import entries_of
 from inspector.logs.readers.traces.transcripts import (
@@ -49,7 +49,7 @@ class TraceReader:
 
     def __init__(self, source: str, document: object = None) -> None:
         self._source, self._scope = source, located(mapping(document), At(1)).scope
-        self._shelf, self._samples = Shelf(), count()
+        self._shelf, self._samples = SpanShelf(), count()
         self._earliest: OrderedDict[int, float] = OrderedDict()  # when each line was heard, or written
         self._finder, self._history, self._continuations = LineFinder(), SaidBefore(), Continuations()
         self._talk: Prompted | None = None  # the first thing that a person said

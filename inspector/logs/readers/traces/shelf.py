@@ -22,7 +22,7 @@ _PIECES = """
     ORDER BY iif(?, start, 0), rowid"""
 
 
-class Piece(NamedTuple):
+class RunPiece(NamedTuple):
     number: int  # in the file's order
     start: float  # in a timed run, none of its events is earlier,
     end: float  # and none later
@@ -30,13 +30,13 @@ class Piece(NamedTuple):
     span: TraceSpan | None
 
 
-class Run(NamedTuple):
+class ShelvedRun(NamedTuple):
     key: str
     is_timed: bool
-    pieces: Iterator[Piece]  # by their starts if it is timed, and otherwise in the file's order
+    pieces: Iterator[RunPiece]  # by their starts if it is timed, and otherwise in the file's order
 
 
-class Shelf:
+class SpanShelf:
     def __init__(self) -> None:
         self._is_empty = True
 
@@ -64,13 +64,13 @@ class Shelf:
         self._sql.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", row)
         self._is_empty = False
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[ShelvedRun]:
         """Those with any event. It is called once, when all have been put."""
         if not self._is_empty:
             self._sql.execute("CREATE INDEX pieces_by_run ON pieces (run)")
             for key, is_timed in self._sql.execute(_RUNS):
-                yield Run(key, is_timed, self._pieces(key, is_timed))
+                yield ShelvedRun(key, is_timed, self._pieces(key, is_timed))
 
-    def _pieces(self, key: str, is_timed: bool) -> Iterator[Piece]:
+    def _pieces(self, key: str, is_timed: bool) -> Iterator[RunPiece]:
         for number, start, end, content in self._sql.execute(_PIECES, (key, is_timed)):
-            yield Piece(number, start, end, *pickle.loads(content))
+            yield RunPiece(number, start, end, *pickle.loads(content))
