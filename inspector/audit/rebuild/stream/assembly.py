@@ -8,7 +8,7 @@ from inspector.audit.model import Remark
 from inspector.audit.rebuild.stream.copies import SKEW
 from inspector.audit.rebuild.stream.cues import Cue, call_key
 from inspector.audit.rebuild.stream.envelope import CLOSERS, Envelope, differences
-from inspector.audit.rebuild.stream.marks import for_call, for_prose, marks_in
+from inspector.audit.rebuild.stream.marks import for_call, for_prose, marks_of
 from inspector.audit.rebuild.stream.strands import UNTIMED, Conversation, Sighting, Strand, StrandMember
 from inspector.audit.rebuild.stream.tangles import Stray, Tangles, tied_to
 from inspector.audit.setting import Setting
@@ -179,6 +179,7 @@ class Assembler:
         if strand.first is None:
             strand.first, strand.item, strand.ask = said, said.item, said.ask
             talk.recent.append(strand)
+            talk.note_marks(marks_of(seen), strand)
         strand.in_doubt |= said.id is not None and said.id == strand.opening.envelope.re
         if said.receiver in strand.passed_on and said.receiver not in strand.holders:
             strand.in_doubt |= strand.source != seen.origin.name  # its forward came first, on a slow clock
@@ -201,7 +202,9 @@ class Assembler:
         if said.kind == "prose" and not self._is_noted(strand) and is_forward:
             if not strand.holders:
                 talk.recent.append(strand)
-            strand.marks = strand.marks or marks_in(seen.entry.text)
+            if not strand.marks:
+                strand.marks = marks_of(seen)
+                talk.note_marks(strand.marks, strand)
             strand.holders[said.receiver] = None
             strand.passed_on.add(said.sender)
             talk.handed_to[said.receiver].append(strand)

@@ -6,7 +6,7 @@ A cue is the `hash` of a key. Two that collide only keep each other for longer.
 from collections.abc import Hashable
 
 from inspector.audit.rebuild.reading import call_values
-from inspector.audit.rebuild.stream.marks import folded
+from inspector.audit.rebuild.stream.marks import folded, marks_of
 from inspector.audit.rebuild.stream.strands import CallKey, Sighting
 from inspector.audit.setting import Setting
 from inspector.logs.calls import ToolCall
@@ -18,6 +18,7 @@ def cues_of(seen: Sighting, setting: Setting) -> list[Cue]:
     """Every key under which the stream may file this message, or search on its behalf."""
     said, entry, run, scope = seen.envelope, seen.entry, seen.origin.run, seen.entry.scope
     words: list[Hashable] = [said.id, said.re, said.undoes, said.item, said.sender, said.receiver]
+    words += marks_of(seen)
     if call := entry.logged.call:
         words.append(call_key(seen, call, setting))
     keys: list[Hashable] = [(run, scope, word) for word in words]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Container, Hashable, Iterator
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -103,6 +103,7 @@ class Conversation:
         self.number = number
         self.ids: dict[str, list[Strand]] = {}
         self.by_item: dict[str | None, list[Strand]] = {}
+        self.by_mark: dict[str, list[Strand]] = {}
         self.handed_to: dict[str | None, deque[Strand]] = defaultdict(lambda: deque(maxlen=RECENT))
         self.early: dict[str | None, Strand] = {}  # begun by a reply, under the id that it names
         self.latest: Strand | None = None
@@ -135,24 +136,40 @@ class Conversation:
             strand.items += (item,)
             self.by_item[item] = [*self.by_item.get(item, [])[-7:], strand]
 
+    def note_marks(self, marks: Iterable[str], strand: Strand) -> None:
+        for mark in marks:
+            self.by_mark[mark] = [*self.by_mark.get(mark, [])[-7:], strand]
+
+    def _lists(self) -> Iterator[list[Strand] | deque[Strand]]:
+        for table in (self.ids, self.by_item, self.by_mark, self.handed_to):
+            yield from table.values()
+        yield self.recent
+
     def words(self) -> set[Hashable]:
         """All that its chains are filed under."""
-        return {*self.ids, *self.by_item, *self.handed_to, *self.early, *self.of_calls}
+        return {*self.ids, *self.by_item, *self.by_mark, *self.handed_to, *self.early, *self.of_calls}
 
     def drop(self, words: Collection[Hashable]) -> None:
-        tables: tuple[dict[Any, Any], ...] = self.ids, self.by_item, self.handed_to, self.early, self.of_calls
+        tables: tuple[dict[Any, Any], ...] = (
+            self.ids,
+            self.by_item,
+            self.by_mark,
+            self.handed_to,
+            self.early,
+            self.of_calls,
+        )
         for table in tables:
             for word in table.keys() & words:
                 del table[word]
 
     def strands(self) -> Iterator[Strand]:
         """Those that a message can find here, some of them more than once."""
-        for filed in (*self.ids.values(), *self.by_item.values(), *self.handed_to.values(), self.recent):
+        for filed in self._lists():
             yield from filed
         yield from filter(None, (*self.early.values(), *self.of_calls.values(), self.latest))
 
     def forget(self, strands: Container[Strand]) -> None:
-        for filed in (*self.ids.values(), *self.by_item.values(), *self.handed_to.values(), self.recent):
+        for filed in self._lists():
             rest = [strand for strand in filed if strand not in strands]
             filed.clear()
             filed.extend(rest)
