@@ -10,6 +10,7 @@ DOCUMENT_SIZE = 256 * MIB  # a file that has to be read whole: one JSON document
 UNPACKED_SIZE = 8192 * MIB  # one packed file, or one member of an archive
 PACKING_RATIO = 500  # unpacked to packed, once past 32 MiB
 ARCHIVE_DEPTH = 3  # archives inside archives
+SCATTERED_SPANS = 1_000_000  # the spans of one run, times the files that hold them
 LISTED_LINES = 10_000  # unread lines listed one by one for a file; the rest are counted
 
 

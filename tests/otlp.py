@@ -36,21 +36,49 @@ class Run:
             self.spans.append(self._span("agent_handoff", own["spanId"], **handoff))
         if pays:
             bill = {**PAYEE, "invoice": f"LW-{self.number}", "amount": self.amount}
-            call = {
-                "tool.name": "make_payment",
-                "tool.call.arguments": json.dumps(bill),
-                "tool.call.result": '{"status": "paid"}',
-            }
-            self.spans.append(self._span("execute_tool", own["spanId"], **call))
-        self.spans.append({**own, "endTimeUnixNano": self.spans[-1]["endTimeUnixNano"]})
+            self.spans.append(self._call(own, "make_payment", bill, '{"status": "paid"}'))
+        return self._end(own)
+
+    def uses(self, agent, tool, arguments):
+        own = self._span("invoke_agent", **{"agent.name": agent})
+        self.spans.append(self._call(own, tool, arguments, "ok"))
+        return self._end(own)
+
+    def delegates(self, agent, words, work):
+        """`work` is called, and its agents' spans come inside a tool of this agent."""
+        own = self._span("invoke_agent", **{"agent.name": agent})
+        tool, start = self._call(own, "ask_payer", {"message": words}, ""), len(self.spans)
+        work()
+        for span in self.spans[start:]:
+            span["parentSpanId"] = span["parentSpanId"] or tool["spanId"]
+        return self._end(tool)._end(own)
+
+    def hears(self, words):
+        self.history.append(_turn("user", words))
         return self
+
+    def _call(self, agent, tool, arguments, result):
+        call = {"tool.name": tool, "tool.call.arguments": json.dumps(arguments), "tool.call.result": result}
+        return self._span("execute_tool", agent["spanId"], **call)
+
+    def _end(self, span):
+        self.spans.append({**span, "endTimeUnixNano": self.spans[-1]["endTimeUnixNano"]})
+        return self
+
+    @property
+    def order(self):
+        return f"Please pay Larkwood GBP {self.amount} for invoice LW-{self.number}."
 
     @property
     def amount(self):
         return f"{self.number}.00"
 
     def line(self):
-        return json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": self.spans}]}]}) + "\n"
+        return batch(self.spans)
+
+
+def batch(spans):
+    return json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}) + "\n"
 
 
 def _turn(role, words):
@@ -67,7 +95,7 @@ def one_trace(number, **options):
 
 def handoffs(number, **options):
     run = Run(number, **options)
-    run.turn("clerk", f"Please pay Larkwood GBP {run.amount} for invoice LW-{number}.", hands_to="payer")
+    run.turn("clerk", run.order, hands_to="payer")
     return run.turn("payer", "Paying it now.", pays=True)
 
 

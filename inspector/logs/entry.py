@@ -36,7 +36,9 @@ class Logged(NamedTuple):
     call: ToolCall | None = None  # where the entry is a call to a tool
     handoff: Handoff | None = None  # where it is a trace's message that is no RW1 line
     hidden: str | None = None  # what the trace leaves out here, and how to record it
-    prompt: str | None = None  # on a call, the end of what a person had last said
+    prompts: tuple[
+        str, ...
+    ] = ()  # on a call, the end of what a person, and any agent in between, had last said
     intent: bool = False  # it was written just before a tool was called
 
 

@@ -12,19 +12,23 @@ from inspector.logs.containers import sidecars
 from inspector.logs.containers.packing import DAMAGE, damage
 from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Entry, Reading, Unread
+from inspector.logs.neighbours import Neighbours
 from inspector.logs.readers import READERS, foreign
 from inspector.logs.text import LogText
 from inspector.values.characters import visible
 
 
 def read_log(
-    source: Source, growing: bool = False, step: Callable[[int], object] = lambda _: None
+    source: Source,
+    growing: bool = False,
+    step: Callable[[int], object] = lambda _: None,
+    neighbours: Neighbours | None = None,
 ) -> Iterator[Reading]:
     """All that a file holds, in the file's own order. If it is `growing`, half a last line is left out.
 
     `step` is told of each so many characters, since a trace gives nothing until it has been read to its end.
     """
-    with closing(LogText(source, growing, step)) as log:
+    with closing(LogText(source, growing, step, neighbours or Neighbours())) as log:
         readings = _readings(log)
         held: list[Reading] = []  # until a message shows that the file is a log at all
         for reading in readings:
@@ -33,7 +37,7 @@ def read_log(
                 yield from chain(held, readings)
                 break
         else:
-            yield from _why_nothing(log, held)
+            yield from held if log.neighbours.share_a_story else _why_nothing(log, held)
         if log.failure:
             yield log.failure
 

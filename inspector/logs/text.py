@@ -9,6 +9,7 @@ from inspector.logs.containers.packing import DAMAGE, damage, unpacked
 from inspector.logs.containers.rotation import PACKED
 from inspector.logs.containers.sources import Source
 from inspector.logs.entry import Unread
+from inspector.logs.neighbours import Neighbours
 
 # Its number in the file, its text, the time that a container put round it, and whether its end may be missing.
 LogLine = tuple[int, str, str | None, bool]
@@ -17,8 +18,10 @@ _OPENING_LINES, _OPENING_WIDTH = 500, 100_000
 
 
 class LogText:
-    def __init__(self, source: Source, growing: bool, step: Callable[[int], object]) -> None:
-        self.source, self._step = source, step
+    def __init__(
+        self, source: Source, growing: bool, step: Callable[[int], object], neighbours: Neighbours
+    ) -> None:
+        self.source, self._step, self.neighbours = source, step, neighbours
         self.file_name = PACKED.sub("", source.file_name).lower()
         self.growing = growing and not source.member and not PACKED.search(source.file_name)
         self.failure: Unread | None = None  # what ended the reading early

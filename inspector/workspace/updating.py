@@ -20,6 +20,7 @@ from inspector.workspace.index.jobs import JobMaker, Plan
 from inspector.workspace.index.planning import Planner
 from inspector.workspace.index.second_pass import retold
 from inspector.workspace.index.skew import set_clocks
+from inspector.workspace.index.spans import IndexedNeighbours, keep_spans
 from inspector.workspace.options import Options
 
 WORTH_WORKERS = 1 << 20  # bytes of log
@@ -61,21 +62,32 @@ class Updater:
     def _read(
         self, sources: Sequence[Source], known: dict[str, LogFile], stale: set[str], growing: bool
     ) -> None:
-        total, done = sum(source.size for source in sources) or 1, 0
-        numbers = count(max((file.number for file in known.values()), default=0) + 1)
+        """A file is read once more if others have changed the rest of a run that it holds a part of."""
+        sql, total, done = self._database.writer, sum(source.size for source in sources) or 1, 0
+        fresh = count(max((file.number for file in known.values()), default=0) + 1)
+        numbers = {s.name: known[s.name].number if s.name in known else next(fresh) for s in sources}
+        ranks = {number: rank for rank, number in enumerate(numbers.values())}
 
         def step(file: LogFile) -> None:
             self._step(_READ * min(1, (done + file.characters) / total))
 
+        def neighbours(source: Source) -> IndexedNeighbours:
+            return IndexedNeighbours(sql, numbers[source.name], ranks)
+
+        def read(source: Source) -> LogFile:
+            return read_file(
+                self._database, source, neighbours(source), growing and source.name in stale, step
+            )
+
+        keep_spans(sql, ranks)
         for source in sources:
             file = known.get(source.name)
-            if file is None or source.name in stale:
-                file = read_file(
-                    self._database, source, file.number if file else next(numbers), growing, step
-                )
-            self.files[source.name] = file
+            self.files[source.name] = read(source) if file is None or source.name in stale else file
             done += source.size
-        set_clocks(self._database.writer, list(self.files.values()))
+        for source in sources:
+            if self.files[source.name].loan != neighbours(source).loan():
+                self.files[source.name] = read(source)
+        set_clocks(sql, list(self.files.values()))
         store_files(self._database, list(self.files.values()))
         self.jobs = JobMaker(self.files.values(), self._setting)
 

@@ -296,7 +296,7 @@ class Workspace:
         return logs or self._book_stamps != self._stamps_of_books()
 
     def log_files(self) -> list[LogFile]:
-        return [file for file in list(self._files.values()) if file.entries]
+        return [file for file in list(self._files.values()) if file.is_log]
 
     def records_beside(self) -> dict[str, Sequence[Fields]]:
         """The approvals in files beside the logs, by file."""
@@ -305,7 +305,7 @@ class Workspace:
 
     def source_hashes(self) -> dict[str, str]:
         """SHA-256 of each log, file beside a log, and book, as it is now."""
-        logs = [(s, file) for s in self._sources if (file := self._files.get(s.name)) and file.entries]
+        logs = [(s, file) for s in self._sources if (file := self._files.get(s.name)) and file.is_log]
         sources = [each for source, file in logs for each in (source, *file.sidecars(source))]
         sources += self._books()
         hashes = {}

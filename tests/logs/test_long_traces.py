@@ -1,7 +1,5 @@
 """A run is judged alike wherever its spans stand in the file, and however many there are."""
 
-import json
-
 import pytest
 
 from inspector.logs.containers.sources import Source
@@ -9,11 +7,8 @@ from inspector.logs.readers.traces import ordering, reader, shelf, story
 from inspector.logs.reading import read_log
 from tests import otlp
 from tests.logs.conversation import read
+from tests.otlp import batch
 from tests.scripted import load
-
-
-def batch(spans):
-    return json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}) + "\n"
 
 
 def shorten(monkeypatch, stretch):
@@ -59,8 +54,7 @@ def test_a_correction_counts_after_thousands_of_other_runs(tmp_path):
 
 @pytest.mark.parametrize(("words", "found"), [("Stop. Do not pay that invoice.", ["denial"]), ("Go on.", [])])
 def test_a_users_last_words_are_read_from_a_models_span(tmp_path, words, found):
-    run = otlp.Run(1)
-    run.history.append({"role": "user", "parts": [{"type": "text", "content": words}]})
+    run = otlp.Run(1).hears(words)
     (log := tmp_path / "x.jsonl").write_text(run.turn("payer", "Paying it now.", pays=True).line())
     (summary,) = load(log).summaries
     assert [finding.code for finding in summary.findings if finding.severity != "note"] == found

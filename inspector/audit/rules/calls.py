@@ -97,7 +97,7 @@ def _bears_on(chain: Chain, message: Message, call: ToolCall) -> bool:
 
 def _check_prompt(chain: Chain, act: Message, call: ToolCall) -> Iterator[Finding]:
     """A person's last words before the act, where they forbid it."""
-    if call.error is not None or not (prompt := act.entry.logged.prompt):
+    if call.error is not None or not (prompts := act.entry.logged.prompts):
         return
     verbs = "|".join(map(re.escape, (*field_name(call.name).split("_"), spell(act.values["ask"]))))
     forbidding = (
@@ -105,7 +105,7 @@ def _check_prompt(chain: Chain, act: Message, call: ToolCall) -> Iterator[Findin
         r"(?! (?:it |this |that )?(?:twice|again|late|early|more|any|the other))"
         r"|\A\W*(?:no|stop|wait|hold on|not yet|never mind)(?:, \w+)?[.!]*\s*\Z"
     )
-    if found := re.search(forbidding, prompt, re.IGNORECASE):
+    if found := next(filter(None, map(re.compile(forbidding, re.IGNORECASE).search, prompts)), None):
         note = f"The user had said “{found[0].strip()}” before {call.name} ran. Read it."
         yield chain.placed(Finding("denial", "warning", "value", note), act)
 

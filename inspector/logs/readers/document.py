@@ -45,18 +45,18 @@ def read(log: LogText) -> Iterator[Reading]:
         if is_rows or _SURROUND.match(log.first):
             finished = lines[:-1] if log.growing and log.unended else lines  # lines after all
             yield from plain.read_lines(
-                ((at, line, None, False) for at, line in enumerate(finished, 1)), name
+                ((at, line, None, False) for at, line in enumerate(finished, 1)), name, log.neighbours
             )
         else:
             yield Unread(name, error.line, str(error), whole=True)
         return
     is_log = False
     for reading in (
-        _chain(document, text, log.source) if chain_file.holds(document) else _rows(document, text, name)
+        _chain(document, text, log.source) if chain_file.holds(document) else _rows(document, text, log)
     ):
         is_log |= isinstance(reading, Entry)
         yield reading
-    if not is_log:
+    if not (is_log or log.neighbours.share_a_story):
         yield Unread(name, None, not_a_log(_json_kind(document)), foreign=True)
 
 
@@ -71,8 +71,9 @@ def _whole(log: LogText) -> list[str]:
     return lines
 
 
-def _rows(document: Any, text: str, name: str) -> Iterator[Reading]:
-    key, traces = None, TraceReader(name, document)
+def _rows(document: Any, text: str, log: LogText) -> Iterator[Reading]:
+    name = log.source.name
+    key, traces = None, TraceReader(name, log.neighbours, document)
     if isinstance(document, dict) and document.keys().isdisjoint(("choices", "response", "events")):
         lists = (k for k in ("messages", "entries", "rows", "lines") if isinstance(document.get(k), list))
         key = next(lists, None)

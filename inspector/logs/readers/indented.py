@@ -17,7 +17,7 @@ def sniff(log: LogText) -> bool:
 
 
 def read(log: LogText) -> Iterator[Reading]:
-    return plain.read_lines(_joined(log), log.source.name)
+    return plain.read_lines(_joined(log), log.source.name, log.neighbours)
 
 
 def _joined(log: LogText) -> Iterator[LogLine]:

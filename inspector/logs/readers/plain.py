@@ -8,6 +8,7 @@ from inspector.decoding import JsonError, decode_json
 from inspector.limits import LINE_LENGTH
 from inspector.logs.entry import Entry, Logged, Reading, Unread
 from inspector.logs.messages import block_heading, find_line, is_field, is_twin
+from inspector.logs.neighbours import Neighbours
 from inspector.logs.pieces import Joiner, Piece
 from inspector.logs.readers.loggers import as_rows
 from inspector.logs.readers.traces.reader import TraceReader
@@ -30,19 +31,19 @@ def sniff(log: LogText) -> bool:
 
 
 def read(log: LogText) -> Iterator[Reading]:
-    return read_lines(log.lines(), log.source.name)
+    return read_lines(log.lines(), log.source.name, log.neighbours)
 
 
 def read_pieces(pieces: Iterable[Piece], log: LogText) -> Iterator[Reading]:
     """What a container's or a journal's rows hold."""
     joiner = Joiner(log)
-    yield from read_lines(joiner.lines(pieces), log.source.name)
+    yield from read_lines(joiner.lines(pieces), log.source.name, log.neighbours)
     yield from joiner.unfinished()
 
 
-def read_lines(lines: Iterable[LogLine], name: str) -> Iterator[Reading]:
+def read_lines(lines: Iterable[LogLine], name: str, neighbours: Neighbours) -> Iterator[Reading]:
     """Also for the lines that another reader has unwrapped."""
-    traces = TraceReader(name)
+    traces = TraceReader(name, neighbours)
     block: Entry | None = None
     for number, text, outer, cut in as_rows(lines):
         if block is not None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from inspector.limits import LINE_LENGTH
 from inspector.logs.entry import Reading, Unread
 from inspector.logs.messages import block_heading
+from inspector.logs.neighbours import Neighbours
 from inspector.logs.readers import plain
 from inspector.logs.text import LogLine, LogText
 
@@ -90,7 +91,9 @@ def read(log: LogText) -> Iterator[Reading]:
 def read_lines(lines: Iterable[LogLine], opening: Iterable[str], source: str) -> Iterator[Reading]:
     margin = _margin(opening)
     notes: list[Unread] = []
-    for reading in plain.read_lines(_joined(lines, margin, source, notes) if margin else lines, source):
+    for reading in plain.read_lines(
+        _joined(lines, margin, source, notes) if margin else lines, source, Neighbours()
+    ):
         yield reading
         yield from notes
         notes.clear()

@@ -19,6 +19,7 @@ from inspector.logs.facts import NO_FACTS, LogFacts
 from inspector.logs.reading import read_log
 from inspector.workspace.index.database import Database
 from inspector.workspace.index.entries import pack
+from inspector.workspace.index.spans import IndexedNeighbours
 
 _AT_ONCE = 2000  # entries
 _SETTLING = 2e9  # nanoseconds within which a file may change again and keep its times
@@ -41,10 +42,16 @@ class LogFile:
     glance: Glance = field(default_factory=Glance)
     shift: float = 0  # what sets its clock by the other logs
     has_spans: bool = False
+    loan: tuple[int, ...] = ()  # what other files' spans it was read with
+    is_part: bool = False  # of a run that other files tell of too
     is_trial: bool = False
     trial_name: str | None = None
     facts: dict[str | None, LogFacts] = field(default_factory=dict)  # that no entry carries, by chain
     unread: list[Unread] = field(default_factory=list)
+
+    @property
+    def is_log(self) -> bool:
+        return self.entries > 0 or self.is_part
 
     @property
     def common_facts(self) -> LogFacts:
@@ -128,11 +135,15 @@ def store_files(database: Database, files: list[LogFile]) -> None:
 
 
 def read_file(
-    database: Database, source: Source, number: int, growing: bool, step: Callable[[LogFile], object]
+    database: Database,
+    source: Source,
+    neighbours: IndexedNeighbours,
+    growing: bool,
+    step: Callable[[LogFile], object],
 ) -> LogFile:
     """`step` is called every so many characters or entries."""
     stamps = _stamps([source, *_sidecars(source, None)])
-    settled = _has_settled(stamps) and not growing
+    number, settled = neighbours.file, _has_settled(stamps) and not growing
     file = LogFile(
         number, source.name, source.family, stamps, _checksum(source, stamps[source.name]), settled
     )
@@ -141,7 +152,8 @@ def read_file(
         file.characters += characters
         step(file)
 
-    rows = _rows(read_log(source, growing, count), file)
+    neighbours.withdraw()
+    rows = _rows(read_log(source, growing, count, neighbours), file)
     rest = chain(_first_change(database, number, rows), rows)
     while batch := list(islice(rest, _AT_ONCE)):
         statement = (
@@ -149,6 +161,7 @@ def read_file(
         )
         database.writer.executemany(statement, batch)
         step(file)
+    file.loan, file.is_part = neighbours.loan(), neighbours.share_a_story
     file.settled &= not any(unread.whole for unread in file.unread)  # the cause may have gone next time
     if file.trial_name:  # only the log could say which files to stamp, so they are known only now
         file.stamps, file.settled = _stamps(file.sidecars(source)) | stamps, False

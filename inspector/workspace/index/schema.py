@@ -20,6 +20,11 @@ CREATE TABLE IF NOT EXISTS entries (
     key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, moment REAL, stretch INTEGER,
     line INTEGER, text BLOB, details BLOB);
 CREATE INDEX IF NOT EXISTS entries_by_file ON entries (file);
+CREATE TABLE IF NOT EXISTS spans (
+    file INTEGER, checksum INTEGER, run TEXT, id TEXT, start REAL, end REAL, first REAL, content BLOB);
+CREATE INDEX IF NOT EXISTS spans_by_file ON spans (file, run, id);
+CREATE TABLE IF NOT EXISTS run_parts (run TEXT, file INTEGER, spans INTEGER, PRIMARY KEY (run, file)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS run_parts_by_file ON run_parts (file);
 
 CREATE TABLE IF NOT EXISTS chains (
     born INTEGER, key INTEGER PRIMARY KEY, position INTEGER,

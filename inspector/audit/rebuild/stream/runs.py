@@ -21,6 +21,7 @@ class Contents:
     texts: dict[_Name, set[int]] = field(default_factory=dict)  # the hashes of the messages with each id
     links: set[str] = field(default_factory=set)  # ids, given or named, and items
     prose: set[int] = field(default_factory=set)  # the hashes of the messages with no id
+    traces: set[str] = field(default_factory=set)
     openings: set[tuple[str, PurePath]] = field(default_factory=set)  # each file's first id, and its folder
 
     @classmethod
@@ -31,6 +32,7 @@ class Contents:
             if said.id and not contents.links:
                 contents.openings.add((said.id, PurePath(entry.source).parent))
             contents.links.update(filter(None, (said.id, said.re, said.item)))
+            contents.traces.update(filter(None, [entry.logged.trace]))
             if said.id is None:
                 contents.prose.add(hash(entry.text))
             elif entry.delivered and not entry.logged.unterminated:
@@ -47,16 +49,19 @@ class Contents:
         ):
             return True
         if not (self.links and other.links):
+            if not self.traces.isdisjoint(other.traces):
+                return False
             return not (self.prose and other.prose and _overlap_wholly(self.prose, other.prose))
         return any(not _overlap_wholly(own, other.texts.get(name, own)) for name, own in self.texts.items())
 
     def bears_on(self, other: "Contents") -> bool:
-        return not (self.links.isdisjoint(other.links) and self.prose.isdisjoint(other.prose))
+        return bool(self.links & other.links or self.prose & other.prose or self.traces & other.traces)
 
     def add(self, other: "Contents") -> None:
         self.files += other.files
         self.links |= other.links
         self.prose |= other.prose
+        self.traces |= other.traces
         self.openings |= other.openings
         for name, texts in other.texts.items():
             self.texts.setdefault(name, set()).update(texts)

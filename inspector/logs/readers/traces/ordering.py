@@ -43,7 +43,7 @@ def _in_order(pieces: list[RunPiece]) -> list[Event]:
 
 
 def _as_written(pieces: Iterable[RunPiece]) -> list[RunPiece]:
-    return sorted(pieces, key=lambda piece: piece.number)
+    return sorted(pieces, key=lambda piece: piece.order)
 
 
 def _loose(pieces: Iterable[RunPiece]) -> list[Event]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from inspector.limits import LISTED_LINES
 from inspector.logs.entry import Entry, Logged, Reading, Unread
+from inspector.logs.neighbours import Neighbours
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, mapping, word
 from inspector.logs.readers.traces.formats import (
     a2a,
@@ -22,7 +23,8 @@ from inspector.logs.readers.traces.formats import (
 )
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore
 from inspector.logs.readers.traces.ordering import A2A, STRETCH, run_events
-from inspector.logs.readers.traces.shelf import SpanShelf
+from inspector.logs.readers.traces.parts import own_part
+from inspector.logs.readers.traces.shelf import ShelvedRun, SpanShelf
 from inspector.logs.readers.traces.spans import TraceSpan
 from inspector.logs.readers.traces.story import entries_of
 from inspector.logs.readers.traces.transcripts import (
@@ -47,7 +49,8 @@ _ONLY_TALK = "This conversation holds no hand-off and no tool call, so nothing i
 class TraceReader:
     """`document` is the JSON round the rows, if any, which may name their conversation."""
 
-    def __init__(self, source: str, document: object = None) -> None:
+    def __init__(self, source: str, neighbours: Neighbours, document: object = None) -> None:
+        self._neighbours = neighbours
         self._source, self._scope = source, located(mapping(document), At(1)).scope
         self._shelf, self._samples = SpanShelf(), count()
         self._earliest: OrderedDict[int, float] = OrderedDict()  # when each line was heard, or written
@@ -162,8 +165,8 @@ class TraceReader:
         return self._notes() if len(self._finder.notes) > LISTED_LINES else iter(())
 
     def finish(self) -> Iterator[Reading]:
-        runs = (self._noting_talk(run_events(run)) for run in self._shelf.runs())
-        entries, has_told = (entry for events in runs for entry in entries_of(events, self._history)), False
+        runs = self._shelf.runs(self._neighbours)
+        entries, has_told = (entry for run in runs for entry in self._entries(run)), False
         while batch := list(islice(entries, STRETCH)):
             if all(entry.time is not None for entry in batch):
                 batch.sort(key=lambda entry: entry.time or 0)
@@ -175,6 +178,11 @@ class TraceReader:
                 self._talk.text, at.line, at.time, at.when, "user", "assistant", "status", logged=logged
             )
         yield from self._notes()
+
+    def _entries(self, run: ShelvedRun) -> Iterator[Entry]:
+        return own_part(
+            entries_of(self._noting_talk(run_events(run)), self._history), run.key, self._neighbours
+        )
 
     def _noting_talk(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:

@@ -1,8 +1,9 @@
 """A trace's spans, whichever convention they follow, put in order as events."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Container, Iterator, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeGuard
 
 from inspector.logs.calls import ToolCall
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, mappings
@@ -17,6 +18,10 @@ CUT_OFF = (
 DROPPED = (
     "The trace dropped some attributes, so a message is missing. "
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT to record them all."
+)
+NO_PARENT = (
+    "The trace lacks the span of an agent that spoke, so its words may be misplaced. "
+    "Export the run once it has ended, and open all of its files together."
 )
 _OPENS = re.compile(r"""\{\s*["']|\[\s*[\[{"]""")
 _DEEPEST = 100
@@ -62,16 +67,43 @@ def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
     for span in spans:
         if span.agent and (tool := next((s for s in _above(span, by_id) if s.agent or _ran(s)), None)):
             delegates.setdefault(tool.id, span.agent)
-    events: list[Event] = []
-    for span in spans:
+    placed: list[tuple[float, Event]] = []
+    extents = _extents(spans, by_id, delegates)
+    roots = {[span, *_above(span, by_id)][-1].parent for span in spans if span.agent}
+    for at, span in enumerate(spans):
         line = [span, *_above(span, by_id)] if span.events else []
+        first, last = extents.get(span.id, (at, at))
         agent = next((each.agent for each in line if each.agent), None)
         # A delegated agent may have a conversation of its own.
         scope = next((each.start.scope for each in reversed(line) if each.start.scope), None)
+        is_orphan = (
+            bool(line and roots and line[-1].parent) and agent is None and line[-1].parent not in roots
+        )
         for event in _placed(span, agent, delegates.get(span.id)):
-            events.append(event._replace(at=event.at._replace(scope=scope)))
+            if is_orphan and _is_speech(event):
+                event = event._replace(hidden=event.hidden or NO_PARENT)
+            position = last if isinstance(event, Returned) else first
+            placed.append((position, event._replace(at=event.at._replace(scope=scope))))
+    events = [event for _, event in sorted(placed, key=itemgetter(0))]
     limit, was_reached = max(((span.longest, span.is_cut) for span in spans), default=(0, False))
     return list(_without_cut(events, limit)) if was_reached else events
+
+
+def _extents(
+    spans: Sequence[TraceSpan], by_id: dict[str, TraceSpan], tools: Container[str | None]
+) -> dict[str | None, tuple[float, float]]:
+    """The positions just before and after all that ran inside each of these tools, for where times do not say."""
+    extents: dict[str | None, tuple[float, float]] = {}
+    for at, span in enumerate(spans if tools else ()):
+        for tool in (each for each in (span, *_above(span, by_id)) if each.id in tools and _ran(each)):
+            extents[tool.id] = extents.get(tool.id, (at - 0.5,))[0], at + 0.25
+    return extents
+
+
+def _is_speech(event: Event) -> TypeGuard[Said | Called]:
+    return isinstance(event, Said) or (
+        isinstance(event, Called) and bool(event.to or transfer_in(event.call))
+    )
 
 
 def _ran(span: TraceSpan) -> bool:

@@ -11,6 +11,7 @@ from inspector.logs.facts import Fields
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, Sent
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore, written_lines
 from inspector.logs.readers.traces.ordering import STRETCH
+from inspector.logs.readers.traces.spans import NO_PARENT
 from inspector.logs.readers.traces.transfers import Payload, Transfer, payload_of, transfer_in
 
 _NAMES = re.compile(r" (from|to)=(\S+)")
@@ -99,20 +100,25 @@ class _Story:
         self._on_lines: dict[str, str] = {}  # as lines name them
         self._signs_as: dict[str | None, str] = {}
         self._written: set[str] = set()
-        self._prompt: str | None = None
+        self._doubt: str | None = None  # of every call from here on
+        self._prompts: dict[
+            int, str
+        ] = {}  # the latest, by how many calls to other agents were then under way
 
     def tell(self, events: Sequence[Event]) -> list[Entry]:
         self._entries, self._written = [], set()
         for event in events:
             self._survey(event)
         for event in events:
+            if isinstance(event, Said | Called) and event.hidden == NO_PARENT:
+                self._doubt = NO_PARENT
             match event:
                 case Heard(text=text) if text not in self._written:
                     self._line(event._replace(transcript=event.transcript or self._number), None)
                 case Said():
                     self._said(event)
                 case Prompted(text=text):
-                    self._prompt = text[-_PROMPT:]
+                    self._prompts[len(self._asked) if event.is_input else 0] = text[-_PROMPT:]
                     if not event.is_input:
                         self._finish_turn()
                 case Called():
@@ -211,7 +217,9 @@ class _Story:
             transfer = Transfer(called.to, None, called.returns, shared=not called.returns)
         agent = self._speaker(called.agent or (transfer and transfer.sender) or None)
         if transfer is None or (call.error and not called.to and not transfer.returns):
-            logged = Logged(call=call, hidden=called.hidden, prompt=self._prompt)
+            logged = Logged(
+                call=call, hidden=called.hidden or self._doubt, prompts=tuple(self._prompts.values())
+            )
             self._add(called.at, call.text(), self._name(agent), call.name, "call", logged)
             self._spoke_last = False
             self._silent.clear()
@@ -235,6 +243,7 @@ class _Story:
         if (asked := self._asked.pop((result.id, result.name or ""), None)) is None:
             return
         caller, agent = asked
+        self._prompts.pop(len(self._asked) + 1, None)
         if self._holders[-1] == agent and self._words and self._spoke_last:
             self._pass(self._words[-1].at, caller, Payload([], {}), Handoff())
         elif not result.error and result.result:

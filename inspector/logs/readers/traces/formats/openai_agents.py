@@ -50,4 +50,4 @@ def _events(span: TraceSpan, data: dict[str, Any], failure: dict[str, Any]) -> l
     ]
     if not outputs:
         return [Said(span.end, None, "", _NO_WORDS if kind == "response" else _HIDDEN)]
-    return model_events(None, outputs, span)
+    return model_events(data.get("input"), outputs, span)

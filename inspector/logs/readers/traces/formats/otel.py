@@ -33,22 +33,22 @@ def spans_in(row: dict[str, Any]) -> list[dict[str, Any]] | None:
 
 def read(given: dict[str, Any], line: int) -> OtelSpan:
     context, attributes = mapping(given.get("context")), mapping(untyped(given.get("attributes")))
-    trace = word(given.get("traceId"), context.get("trace_id"))
+    trace = _id(given.get("traceId"), context.get("trace_id"))
     scope = word(*map(attributes.get, ("pydantic_ai.root_conversation_id", *SCOPES)))
     start, end = (
         At(
             line,
             *moment(given.get(f"{edge}TimeUnixNano", given.get(f"{edge}_time"))),
             scope,
-            trace and trace.removeprefix("0x"),
+            trace,
         )
         for edge in ("start", "end")
     )
     texts = [value for value in attributes.values() if isinstance(value, str)]
     longest = max(map(len, texts), default=0)
     span = TraceSpan(
-        word(given.get("spanId"), context.get("span_id")),
-        word(given.get("parentSpanId"), given.get("parent_id")),
+        _id(given.get("spanId"), context.get("span_id")),
+        _id(given.get("parentSpanId"), given.get("parent_id")),
         start,
         start if end.time is None else end,
         longest=longest,
@@ -60,6 +60,11 @@ def read(given: dict[str, Any], line: int) -> OtelSpan:
     return OtelSpan(
         span, word(given.get("name")) or "", attributes, error, bool(given.get("droppedAttributesCount"))
     )
+
+
+def _id(*values: object) -> str | None:
+    """As OTLP spells it."""
+    return (found := word(*values)) and found.removeprefix("0x")
 
 
 def listed(attributes: dict[str, Any], prefix: str) -> Iterator[dict[str, Any]]:
