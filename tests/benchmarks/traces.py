@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.scale import cold
-from tests.otlp import SHAPES, handoffs
+from tests.otlp import SHAPES, batch, handoffs
 
 MEGABYTES = 100, 200, 800
 PROMPT = 6000  # characters, which each model's span repeats
@@ -17,11 +17,13 @@ CASES = {shape.__name__: (shape, 10**12) for shape in SHAPES} | {"rotated": (han
 
 
 def write(folder, shape, size, file_size):
-    """Gives the number of runs."""
+    """Gives the number of runs. Each is on two lines, so that a file may end in the middle of one."""
     runs = written = 0
     while written < size:
-        with (folder / f"otlp-{written // file_size:03}.jsonl").open("a") as out:
-            written += out.write(shape(runs := runs + 1, prompt=PROMPT).line())
+        spans = shape(runs := runs + 1, prompt=PROMPT).spans
+        for part in (spans[:1], spans[1:]):
+            with (folder / f"otlp-{written // file_size:03}.jsonl").open("a") as out:
+                written += out.write(batch(part))
     return runs
 
 
