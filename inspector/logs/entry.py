@@ -32,6 +32,7 @@ class Logged(NamedTuple):
     around: str | None = None  # the whole text that the line stood in
     unterminated: bool = False  # it ends its file, with no line end
     trace: str | None = None  # the trace of the span that it was seen in
+    at_source: bool = False  # a trace shows it as it happened, as against in a later history
     tool_act: ToolAct | None = None  # on an act that is known only from the tool's own log
     call: ToolCall | None = None  # where the entry is a call to a tool
     handoff: Handoff | None = None  # where it is a trace's message that is no RW1 line

@@ -145,9 +145,8 @@ def test_the_users_stop_holds_for_an_agent_that_is_delegated_to(tmp_path):
 
 @pytest.mark.parametrize(("words", "codes"), [(STOP, ["denial"]), ("Go on.", [])])
 def test_the_users_stop_is_read_from_the_agents_sdks_spans(tmp_path, words, codes):
-    bill = json.dumps({**otlp.PAYEE, "invoice": "LW-1", "amount": "1.00"})
     turns = {"input": [{"role": "user", "content": words}], "output": [{"content": "Paying it now."}]}
-    call = {"name": "make_payment", "input": bill, "output": "paid"}
+    call = {"name": "make_payment", "input": json.dumps(bill()), "output": "paid"}
     rows = [
         {"object": "trace.span", "id": data["type"], "trace_id": "t", "span_data": data}
         for data in ({"type": "generation", **turns}, {"type": "function", **call})
@@ -164,3 +163,60 @@ def test_a_call_finds_its_bill_after_any_number_of_others(tmp_path, monkeypatch,
     runs.append(otlp.Run(between + 2, trace=1).uses("payer", "reverse_payment", {"invoice": "LW-1"}))
     found = judged(tmp_path, [span for run in runs for span in run.spans])
     assert [codes for _, codes, _ in found] == [["unclassified-call"], *[[]] * between]
+
+
+def remembering(run, arguments, call_id="c1"):
+    """Its later models are sent this payment."""
+    call = {"type": "tool_call", "id": call_id, "name": "make_payment", "arguments": arguments}
+    result = {"type": "tool_call_response", "id": call_id, "response": {"status": "paid"}}
+    run.history += [{"role": "assistant", "parts": [call]}, {"role": "tool", "parts": [result]}]
+    return run
+
+
+def bill(amount="1.00"):
+    return {**otlp.PAYEE, "invoice": "LW-1", "amount": amount}
+
+
+def codes_of(folder, *parts):
+    return [code for _, codes, _ in judged(folder, *parts) for code in codes]
+
+
+def test_a_call_whose_spans_were_dropped_is_read_from_later_history(tmp_path):
+    run = otlp.Run(1)
+    run.turn("clerk", run.order, hands_to="payer")
+    remembering(run, bill("900.00")).turn("payer", "Checking.").turn("payer", "Checked.")
+    assert codes_of(tmp_path, run.spans) == ["wrong-act"]
+    assert codes_of(tmp_path, run.spans[:-2], run.spans[-2:]) == ["wrong-act"]
+
+
+def test_a_call_that_history_repeats_counts_once(tmp_path):
+    run = remembering(otlp.handoffs(1), bill()).turn("payer", "Checking.")
+    assert verdicts(tmp_path, run.spans) == {PASSED}
+    assert "double-act" in codes_of(tmp_path, remembering(run, bill(), "c2").turn("payer", "Checked.").spans)
+
+
+def test_a_call_before_the_users_last_turn_is_not_this_runs(tmp_path):
+    run = remembering(otlp.Run(1), bill(), "c0").hears("And now?")
+    run.turn("clerk", run.order, hands_to="payer").turn("payer", "Checking.")
+    assert verdicts(tmp_path, run.spans) == {"pending"}
+
+
+def test_a_run_exported_before_its_agent_ends_needs_reading(tmp_path):
+    run = otlp.Run(1)
+    run.turn("clerk", run.order, hands_to="payer").uses("payer", "make_payment", bill())
+    assert verdicts(tmp_path, run.spans) == {PASSED}
+    assert verdicts(tmp_path, run.spans[:-1]) == {"needs-reading"}
+
+
+def an_hour_later(spans, **changes):
+    edges = "startTimeUnixNano", "endTimeUnixNano"
+    return [{**s, **{edge: str(int(s[edge]) + 3600 * 10**9) for edge in edges}, **changes} for s in spans]
+
+
+@pytest.mark.parametrize("ids", [{}, {"traceId": "f" * 32}])
+def test_the_same_spans_at_another_time_are_a_second_run(tmp_path, ids):
+    first = otlp.conversations(1).spans
+    second = an_hour_later(first, **ids)
+    assert "double-act" in codes_of(tmp_path, first + second)
+    assert "double-act" in codes_of(tmp_path, first, second)
+    assert codes_of(tmp_path, first + first) == codes_of(tmp_path, first, first) == []

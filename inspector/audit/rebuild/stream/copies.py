@@ -7,6 +7,7 @@ from inspector.audit.rebuild.stream.strands import UNTIMED, Sighting, Strand
 from inspector.logs.entry import NOTHING_LOGGED, Entry, Place
 
 SKEW = 300  # seconds by which two logs' times for one message may differ
+_SPAN_SKEW = 0.05  # and two records of one span, as from two instrumentations
 _ALIKE = 64  # how many messages with the same words a copy is compared with
 
 
@@ -55,6 +56,8 @@ def _is_copy(seen: Sighting, other: Sighting, target: Strand | None) -> bool:
     if same_file:
         is_line = seen.envelope.id is not None
         return is_line and all(e.stretch != seen.stretch and e.entry.time == one.time for e in same_file)
+    if _happened_apart(one, two):
+        return False
     if one.logged.call and one.logged.call.id:
         return True
     if one.logged.trace and two.logged.trace:  # spans repeat their history
@@ -64,6 +67,14 @@ def _is_copy(seen: Sighting, other: Sighting, target: Strand | None) -> bool:
     # A call to a tool has no id to show that it is the same call, and a log's rotated files share one clock.
     is_exact = seen.envelope.kind in ("ACT", "call") or seen.origin.family == other.origin.family
     return abs(seen.order.moment - other.order.moment) <= (0 if is_exact else SKEW)
+
+
+def _happened_apart(one: Entry, two: Entry) -> bool:
+    """Each is a span's own doing, and the spans have different times, so the same thing was done twice."""
+    if one.time is None or two.time is None:
+        return False
+    are_own = all(entry.logged.trace and entry.logged.at_source for entry in (one, two))
+    return are_own and abs(one.time - two.time) > _SPAN_SKEW
 
 
 def may_be_replay(seen: Sighting, other: Sighting) -> bool:

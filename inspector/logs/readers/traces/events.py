@@ -47,6 +47,7 @@ class Called(NamedTuple):
     to: str | None = None  # the agent that the trace shows it reached
     returns: bool = False  # that agent sees only the arguments, and its answer is the result
     hidden: str | None = None
+    recalled: bool = False  # it stands in the history that a model was sent
 
 
 class Returned(NamedTuple):

@@ -24,6 +24,7 @@ from inspector.logs.readers.traces.formats import (
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore
 from inspector.logs.readers.traces.ordering import A2A, STRETCH, run_events
 from inspector.logs.readers.traces.parts import own_part
+from inspector.logs.readers.traces.recall import KnownCalls
 from inspector.logs.readers.traces.shelf import ShelvedRun, SpanShelf
 from inspector.logs.readers.traces.spans import TraceSpan
 from inspector.logs.readers.traces.story import entries_of
@@ -55,6 +56,7 @@ class TraceReader:
         self._shelf, self._samples = SpanShelf(), count()
         self._earliest: OrderedDict[int, float] = OrderedDict()  # when each line was heard, or written
         self._finder, self._history, self._continuations = LineFinder(), SaidBefore(), Continuations()
+        self._calls = KnownCalls()
         self._talk: Prompted | None = None  # the first thing that a person said
         self._tools: set[str] = set()  # that a logger's rows have called
         self._ids: OrderedDict[str | None, None] = OrderedDict()  # of messages that come many times
@@ -130,7 +132,15 @@ class TraceReader:
         trace = span.start.trace
         heard = [each for each in self._finder.find(given, span.start) if self._is_news(each, trace)]
         heard = [each._replace(at=each.at._replace(trace=trace)) for each in heard]
-        self._shelf.put(trace, span=span._replace(events=[*span.events, *heard]))
+        events = [event for event in span.events if not self._is_recalled_again(event)]
+        self._shelf.put(trace, span=span._replace(events=[*events, *heard]))
+
+    def _is_recalled_again(self, event: Event) -> bool:
+        return (
+            isinstance(event, Called)
+            and event.recalled
+            and not self._is_first(f"{event.at.trace} {event.call.id}")
+        )
 
     def _is_news(self, heard: Heard, trace: str | None) -> bool:
         """Every span repeats the history, and only a line's first time is of use. An answer may be given twice."""
@@ -181,7 +191,9 @@ class TraceReader:
 
     def _entries(self, run: ShelvedRun) -> Iterator[Entry]:
         return own_part(
-            entries_of(self._noting_talk(run_events(run)), self._history), run.key, self._neighbours
+            entries_of(self._noting_talk(run_events(run)), self._history, self._calls),
+            run.key,
+            self._neighbours,
         )
 
     def _noting_talk(self, events: Iterable[Event]) -> Iterator[Event]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import takewhile
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from inspector.logs.calls import ToolCall
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, mappings
 from inspector.logs.readers.traces.lines import written_lines
+from inspector.logs.readers.traces.recall import recalled, since_prompt
 from inspector.logs.readers.traces.transcripts import turn_events
 from inspector.logs.readers.traces.transfers import transfer_in
 
@@ -20,7 +22,7 @@ DROPPED = (
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT to record them all."
 )
 NO_PARENT = (
-    "The trace lacks the span of an agent that spoke, so its words may be misplaced. "
+    "The trace lacks the span of an agent that took part, so it is not whole. "
     "Export the run once it has ended, and open all of its files together."
 )
 _OPENS = re.compile(r"""\{\s*["']|\[\s*[\[{"]""")
@@ -43,16 +45,15 @@ def is_cut(value: object) -> bool:
 
 
 def model_events(inputs: object, outputs: object, span: TraceSpan) -> list[Event]:
-    """A model's new words and requests. Of all the history that it is sent, only the end is news."""
-    results: list[Event] = []
-    for turn in reversed(mappings(inputs)):
-        events = list(turn_events(turn, span.start))
-        if not (found := [event for event in events if isinstance(event, Returned)]):
-            results[:0] = [event._replace(is_input=True) for event in events if isinstance(event, Prompted)]
-            break
-        results[:0] = found
+    """A model's new words and requests, after what it was sent since a person last spoke."""
+    history = since_prompt(inputs, span.start)
+    news = [*takewhile(lambda event: isinstance(event, Prompted | Returned), reversed(history))][::-1]
     turns: list[dict[str, Any]] = [{"role": "assistant", **turn} for turn in mappings(outputs)]
-    return [*results, *(event for turn in turns for event in turn_events(turn, span.end))]
+    return [
+        *(event._replace(is_input=True) if isinstance(event, Prompted) else event for event in news),
+        *recalled(history),
+        *(event for turn in turns for event in turn_events(turn, span.end)),
+    ]
 
 
 def handoff_event(at: At, sender: str | None, receiver: str) -> Called:
@@ -62,7 +63,8 @@ def handoff_event(at: At, sender: str | None, receiver: str) -> Called:
 def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
     """Children are written before their parents, so nothing is known of a span's agent until now."""
     by_id = {span.id: span for span in spans if span.id}
-    spans = [span for span in spans if by_id.get(span.id or "", span) is span]
+    latest = {_identity(span): span for span in spans if span.id}
+    spans = [span for span in spans if latest.get(_identity(span), span) is span]
     delegates: dict[str | None, str] = {}  # by a tool's span, the agent that ran inside it
     for span in spans:
         if span.agent and (tool := next((s for s in _above(span, by_id) if s.agent or _ran(s)), None)):
@@ -80,13 +82,19 @@ def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
             bool(line and roots and line[-1].parent) and agent is None and line[-1].parent not in roots
         )
         for event in _placed(span, agent, delegates.get(span.id)):
-            if is_orphan and _is_speech(event):
+            if is_orphan and isinstance(event, Said | Called):
                 event = event._replace(hidden=event.hidden or NO_PARENT)
             position = last if isinstance(event, Returned) else first
             placed.append((position, event._replace(at=event.at._replace(scope=scope))))
     events = [event for _, event in sorted(placed, key=itemgetter(0))]
     limit, was_reached = max(((span.longest, span.is_cut) for span in spans), default=(0, False))
     return list(_without_cut(events, limit)) if was_reached else events
+
+
+def _identity(span: TraceSpan) -> tuple[object, ...]:
+    """A span may be exported twice. Two that share only an id, as from a seeded generator, both count."""
+    asked = [str(event.call.arguments) for event in span.events if isinstance(event, Called) and event.ran]
+    return span.id, int(span.start.time or 0), *asked
 
 
 def _extents(
@@ -98,12 +106,6 @@ def _extents(
         for tool in (each for each in (span, *_above(span, by_id)) if each.id in tools and _ran(each)):
             extents[tool.id] = extents.get(tool.id, (at - 0.5,))[0], at + 0.25
     return extents
-
-
-def _is_speech(event: Event) -> TypeGuard[Said | Called]:
-    return isinstance(event, Said) or (
-        isinstance(event, Called) and bool(event.to or transfer_in(event.call))
-    )
 
 
 def _ran(span: TraceSpan) -> bool:

@@ -11,6 +11,7 @@ from inspector.logs.facts import Fields
 from inspector.logs.readers.traces.events import At, Called, Event, Heard, Prompted, Returned, Said, Sent
 from inspector.logs.readers.traces.lines import LineFinder, SaidBefore, written_lines
 from inspector.logs.readers.traces.ordering import STRETCH
+from inspector.logs.readers.traces.recall import KnownCalls
 from inspector.logs.readers.traces.spans import NO_PARENT
 from inspector.logs.readers.traces.transfers import Payload, Transfer, payload_of, transfer_in
 
@@ -19,8 +20,8 @@ _PROMPT = 500  # characters that are kept of it
 _NEAR = 200  # events within which a call's request, its run and its result stand
 
 
-def entries_of(events: Iterable[Event], history: SaidBefore) -> Iterator[Entry]:
-    story, events = _Story(history), _with_results(events)
+def entries_of(events: Iterable[Event], history: SaidBefore, calls: KnownCalls) -> Iterator[Entry]:
+    story, events = _Story(history), calls.news(_with_results(events))
     while stretch := list(islice(events, STRETCH)):
         yield from story.tell(stretch)
     yield from story.end()
@@ -156,7 +157,7 @@ class _Story:
     def _line(self, seen: Heard, agent: str | None) -> None:
         if self._history.is_new(seen):
             sender = self._on_lines.get(_folded(agent))
-            self._add(seen.at, seen.text, sender, None, None, Logged())
+            self._add(seen.at, seen.text, sender, None, None, Logged(at_source=seen.written))
         if agent and (signed := dict(_NAMES.findall(seen.text)[::-1]).get("from")):
             self._signs_as[agent] = signed
 
@@ -215,10 +216,16 @@ class _Story:
         call, transfer = called.call, transfer_in(called.call)
         if called.to:
             transfer = Transfer(called.to, None, called.returns, shared=not called.returns)
-        agent = self._speaker(called.agent or (transfer and transfer.sender) or None)
+        if called.recalled:  # it is in the past, so the work stays where it is
+            agent = self._agents.get(_folded(called.agent), called.agent) or self._holders[-1]
+        else:
+            agent = self._speaker(called.agent or (transfer and transfer.sender) or None)
         if transfer is None or (call.error and not called.to and not transfer.returns):
             logged = Logged(
-                call=call, hidden=called.hidden or self._doubt, prompts=tuple(self._prompts.values())
+                call=call,
+                hidden=called.hidden or self._doubt,
+                prompts=tuple(self._prompts.values()),
+                at_source=called.ran,
             )
             self._add(called.at, call.text(), self._name(agent), call.name, "call", logged)
             self._spoke_last = False
@@ -284,7 +291,7 @@ class _Story:
             text = f"({'words not recorded' if hidden else 'no words'})"
             handoff = handoff._replace(wordless=True)
             role = "status" if self._on_lines else role
-        logged = Logged(handoff=handoff._replace(fields=fields), hidden=hidden)
+        logged = Logged(handoff=handoff._replace(fields=fields), hidden=hidden, at_source=True)
         self._add(at, text, self._name(sender), self._name(receiver) or receiver, role, logged)
 
 

@@ -3,6 +3,7 @@
 from inspector.logs.calls import ToolCall, arguments_of, structure
 from inspector.logs.readers.traces.events import Called, Event, Returned, Said, word
 from inspector.logs.readers.traces.formats.otel import OtelSpan, listed
+from inspector.logs.readers.traces.recall import recalled, since_prompt
 from inspector.logs.readers.traces.spans import (
     CUT_OFF,
     DROPPED,
@@ -27,7 +28,8 @@ def read(given: OtelSpan) -> TraceSpan:
     span, said = given.span, given.attributes.get
     operation = said("gen_ai.operation.name", "chat")
     if operation == "invoke_agent":
-        return span._replace(agent=word(said("gen_ai.agent.name"), said("agent_name")))
+        calls = [*recalled(since_prompt(structure(said("pydantic_ai.all_messages")), span.end))]
+        return span._replace(agent=word(said("gen_ai.agent.name"), said("agent_name")), events=calls)
     if receiver := word(said("gen_ai.handoff.to_agent")):
         return span._replace(
             events=[handoff_event(span.start, word(said("gen_ai.handoff.from_agent")), receiver)]
@@ -45,7 +47,8 @@ def _model(given: OtelSpan) -> list[Event]:
     ]
     events = model_events(structure(inputs), structure(outputs) or older, given.span)
     has_words = any(
-        isinstance(e, Said) or (isinstance(e, Called) and e.call.arguments is not None) for e in events
+        isinstance(e, Said) or (isinstance(e, Called) and e.call.arguments is not None and not e.recalled)
+        for e in events
     )
     if has_words or given.error or (isinstance(structure(outputs), list) and '"content"' in str(inputs)):
         return events
