@@ -220,3 +220,21 @@ def test_the_same_spans_at_another_time_are_a_second_run(tmp_path, ids):
     assert "double-act" in codes_of(tmp_path, first + second)
     assert "double-act" in codes_of(tmp_path, first, second)
     assert codes_of(tmp_path, first + first) == codes_of(tmp_path, first, first) == []
+
+
+def test_another_runs_call_does_not_stand_in_for_a_dropped_one(tmp_path):
+    run = otlp.Run(2)
+    run.turn("clerk", run.order, hands_to="payer")
+    remembering(run, {**bill("900.00"), "invoice": "LW-2"}).turn("payer", "Checking.")
+    assert codes_of(tmp_path, otlp.handoffs(1).spans + run.spans) == ["wrong-act"]
+
+
+def test_a_lone_agents_run_that_is_cut_off_needs_reading(tmp_path):
+    call, agent = otlp.Run(1).uses("payer", "make_payment", bill()).spans
+    named = {**call, "attributes": [*call["attributes"], agent["attributes"][-1]]}
+    assert codes_of(tmp_path, [named, agent]) == codes_of(tmp_path, [call]) == []
+    assert codes_of(tmp_path, [named]) == ["hidden"]
+    data = {"type": "function", "name": "make_payment", "input": json.dumps(bill()), "output": "paid"}
+    row = {"object": "trace.span", "id": "s", "trace_id": "t", "parent_id": "agent", "span_data": data}
+    (log := tmp_path / "sdk.jsonl").write_text(f"{json.dumps(row)}\n")
+    assert [codes for _, codes, _ in outcome(load(log))] == [["hidden"]]

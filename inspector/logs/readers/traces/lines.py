@@ -1,7 +1,6 @@
 """RW1 lines anywhere in another system's JSON. One that later inputs repeat as history was sent once."""
 
 import re
-from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from sys import intern
@@ -11,6 +10,7 @@ from inspector.decoding import JsonError, decode_json
 from inspector.limits import JSON_DEPTH, LINE_LENGTH
 from inspector.logs.messages import blocks_in, find_line, is_twin, twin_line
 from inspector.logs.readers.traces.events import At, Heard, mapping, word
+from inspector.logs.readers.traces.recent import Recent
 from inspector.logs.rows import TOO_LONG, moment
 from inspector.protocol.twin import EncodingError
 
@@ -173,8 +173,8 @@ class SaidBefore:
     """Tells a line that is sent from one that is only repeated."""
 
     def __init__(self) -> None:
-        self._known: OrderedDict[int, _Known] = OrderedDict()
-        self._named: OrderedDict[int, int] = OrderedDict()  # hashes: of a scope and an id, and of its line
+        self._known: Recent[int, _Known] = Recent(_REMEMBERED)
+        self._named: Recent[int, int] = Recent(_REMEMBERED)  # hashes: of a scope and an id, and of its line
         self._stories = 0
 
     def new_transcript(self) -> int:
@@ -190,9 +190,6 @@ class SaidBefore:
         self._named[hash((scope, "".join(text.split(" ", 3)[2:3])))] = hash(text)
         known = self._known.setdefault(key, _Known())
         self._known.move_to_end(key)
-        for table in (self._known, self._named):
-            if len(table) > _REMEMBERED:
-                table.popitem(last=False)
         is_again = text.startswith("ACT") and seen.transcript and seen.transcript == known.transcript
         known.transcript, known.repeats = seen.transcript, known.repeats + 1 if is_again else 1
         is_new = known.repeats > known.times_sent

@@ -8,8 +8,8 @@ from inspector.logs.neighbours import Neighbours
 from inspector.logs.readers.traces.shelf import EARLIER, LATER
 
 _SCATTERED = (
-    f"This run's spans, times the files that hold them, are past the limit of {SCATTERED_SPANS:,}, "
-    "so each file's part was read alone. Put the parts in one file."
+    "This run is too long and in too many files to be joined, so each part was read alone. "
+    f"Put the parts in one file. The limit is {SCATTERED_SPANS:,} for its spans multiplied by its files."
 )
 _UNORDERED = (
     "This run stands in several files, and its times do not show what came first. Put the parts in one file."

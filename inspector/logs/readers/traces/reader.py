@@ -1,7 +1,6 @@
 """Gathering a file's JSON into runs, each of which is told whole at its end."""
 
 import math
-from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import count, islice
 from typing import Any
@@ -25,6 +24,7 @@ from inspector.logs.readers.traces.lines import LineFinder, SaidBefore
 from inspector.logs.readers.traces.ordering import A2A, STRETCH, run_events
 from inspector.logs.readers.traces.parts import own_part
 from inspector.logs.readers.traces.recall import KnownCalls
+from inspector.logs.readers.traces.recent import Recent
 from inspector.logs.readers.traces.shelf import ShelvedRun, SpanShelf
 from inspector.logs.readers.traces.spans import TraceSpan
 from inspector.logs.readers.traces.story import entries_of
@@ -37,7 +37,6 @@ from inspector.logs.readers.traces.transcripts import (
 )
 from inspector.logs.rows import moment
 
-_REMEMBERED = 20_000  # messages that may come again
 # A row with none of these keys is in no library's format, which is all that most logs need to be asked.
 _SIGNS = frozenset(
     "role type parts lc object resourceSpans attributes samples events jsonrpc contextId result params task"  # noqa: SIM905
@@ -54,12 +53,12 @@ class TraceReader:
         self._neighbours = neighbours
         self._source, self._scope = source, located(mapping(document), At(1)).scope
         self._shelf, self._samples = SpanShelf(), count()
-        self._earliest: OrderedDict[int, float] = OrderedDict()  # when each line was heard, or written
+        self._earliest: Recent[int, float] = Recent()  # when each line was heard, or written
         self._finder, self._history, self._continuations = LineFinder(), SaidBefore(), Continuations()
         self._calls = KnownCalls()
         self._talk: Prompted | None = None  # the first thing that a person said
         self._tools: set[str] = set()  # that a logger's rows have called
-        self._ids: OrderedDict[str | None, None] = OrderedDict()  # of messages that come many times
+        self._ids: Recent[str | None, None] = Recent()  # of messages that come many times
 
     def take(self, row: dict[str, Any], number: int, when: str | None) -> bool:
         """Whether the row is in a library's format."""
@@ -124,8 +123,6 @@ class TraceReader:
     def _is_first(self, id_: str | None) -> bool:
         is_first = id_ is None or id_ not in self._ids
         self._ids[id_] = None
-        if len(self._ids) > _REMEMBERED:
-            self._ids.popitem(last=False)
         return is_first
 
     def _add_span(self, span: TraceSpan, given: dict[str, Any]) -> None:
@@ -148,8 +145,6 @@ class TraceReader:
         if time >= self._earliest.get(key, math.inf) and not heard.text.startswith(("ACT", "RW1 AN")):
             return False
         self._earliest[key] = time
-        if len(self._earliest) > _REMEMBERED:
-            self._earliest.popitem(last=False)
         return True
 
     def search(self, document: Any, number: int, when: str | None) -> bool:

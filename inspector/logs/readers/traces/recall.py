@@ -1,13 +1,11 @@
 """Calls that a model's history still shows, though their own spans may have been dropped."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 
 from inspector.logs.readers.traces.events import At, Called, Event, Prompted, Returned, mappings
+from inspector.logs.readers.traces.recent import Recent
 from inspector.logs.readers.traces.transcripts import turn_events
 from inspector.logs.readers.traces.transfers import transfer_in
-
-_REMEMBERED = 20_000  # calls
 
 
 def since_prompt(turns: object, at: At) -> list[Event]:
@@ -36,21 +34,20 @@ class KnownCalls:
     """Tells a recalled call that is news from one that has been told."""
 
     def __init__(self) -> None:
-        self._ids: OrderedDict[str, None] = OrderedDict()
-        self._without_id: dict[str, int] = {}  # by tool, how many such calls have yet to be recalled
+        self._ids: Recent[str, None] = Recent()
+        # By trace and tool, how many such calls have yet to be recalled.
+        self._without_id: Recent[tuple[str | None, str], int] = Recent()
 
     def news(self, events: Iterable[Event]) -> Iterator[Event]:
         return (event for event in events if not isinstance(event, Called) or self._is_news(event))
 
     def _is_news(self, called: Called) -> bool:
-        name, id_ = called.call.name, called.call.id
+        tool, id_ = (called.at.trace, called.call.name), called.call.id
         if id_ is None:
-            self._without_id[name] = self._without_id.get(name, 0) + 1
+            self._without_id[tool] = self._without_id.get(tool, 0) + 1
             return True
         is_known, self._ids[id_] = id_ in self._ids, None
-        if len(self._ids) > _REMEMBERED:
-            self._ids.popitem(last=False)
-        if called.recalled and not is_known and self._without_id.get(name):
-            self._without_id[name] -= 1
+        if called.recalled and not is_known and self._without_id.get(tool):
+            self._without_id[tool] -= 1
             return False
         return not (called.recalled and is_known)

@@ -36,6 +36,7 @@ class TraceSpan(NamedTuple):
     end: At
     events: Sequence[Event] = ()
     agent: str | None = None  # where it is one agent's whole turn
+    in_agent: bool = False  # it is known to run inside such a turn
     longest: int = 0  # of its values
     is_cut: bool = False  # that value is JSON with no end
 
@@ -65,10 +66,7 @@ def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
     by_id = {span.id: span for span in spans if span.id}
     latest = {_identity(span): span for span in spans if span.id}
     spans = [span for span in spans if latest.get(_identity(span), span) is span]
-    delegates: dict[str | None, str] = {}  # by a tool's span, the agent that ran inside it
-    for span in spans:
-        if span.agent and (tool := next((s for s in _above(span, by_id) if s.agent or _ran(s)), None)):
-            delegates.setdefault(tool.id, span.agent)
+    delegates = _delegates(spans, by_id)
     placed: list[tuple[float, Event]] = []
     extents = _extents(spans, by_id, delegates)
     roots = {[span, *_above(span, by_id)][-1].parent for span in spans if span.agent}
@@ -78,9 +76,7 @@ def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
         agent = next((each.agent for each in line if each.agent), None)
         # A delegated agent may have a conversation of its own.
         scope = next((each.start.scope for each in reversed(line) if each.start.scope), None)
-        is_orphan = (
-            bool(line and roots and line[-1].parent) and agent is None and line[-1].parent not in roots
-        )
+        is_orphan = agent is None and bool(line) and _is_cut_off(line, roots)
         for event in _placed(span, agent, delegates.get(span.id)):
             if is_orphan and isinstance(event, Said | Called):
                 event = event._replace(hidden=event.hidden or NO_PARENT)
@@ -89,6 +85,21 @@ def events_of(spans: Sequence[TraceSpan]) -> list[Event]:
     events = [event for _, event in sorted(placed, key=itemgetter(0))]
     limit, was_reached = max(((span.longest, span.is_cut) for span in spans), default=(0, False))
     return list(_without_cut(events, limit)) if was_reached else events
+
+
+def _delegates(spans: Sequence[TraceSpan], by_id: dict[str, TraceSpan]) -> dict[str | None, str]:
+    """By a tool's span, the agent that ran inside it."""
+    delegates: dict[str | None, str] = {}
+    for span in spans:
+        if span.agent and (tool := next((s for s in _above(span, by_id) if s.agent or _ran(s)), None)):
+            delegates.setdefault(tool.id, span.agent)
+    return delegates
+
+
+def _is_cut_off(line: Sequence[TraceSpan], roots: set[str | None]) -> bool:
+    """Whether a span's ancestors end in a missing one. The agents' own `roots` may be in another service."""
+    span, top = line[0], line[-1].parent
+    return top not in (None, span.start.trace) and top not in roots and bool(roots or span.in_agent)
 
 
 def _identity(span: TraceSpan) -> tuple[object, ...]:

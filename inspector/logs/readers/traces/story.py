@@ -102,9 +102,7 @@ class _Story:
         self._signs_as: dict[str | None, str] = {}
         self._written: set[str] = set()
         self._doubt: str | None = None  # of every call from here on
-        self._prompts: dict[
-            int, str
-        ] = {}  # the latest, by how many calls to other agents were then under way
+        self._prompts: dict[int, str] = {}  # the latest at each depth of delegation
 
     def tell(self, events: Sequence[Event]) -> list[Entry]:
         self._entries, self._written = [], set()

@@ -1,6 +1,5 @@
 """Lists of turns. A later list that starts with an earlier one goes on with it."""
 
-from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from inspector.logs.readers.traces.events import (
 )
 from inspector.logs.readers.traces.formats import autogen, chat, langchain, pydantic_ai
 from inspector.logs.readers.traces.lines import SCOPES
+from inspector.logs.readers.traces.recent import Recent
 from inspector.logs.rows import moment
 
 _FORMATS = (langchain, pydantic_ai, autogen, chat)
@@ -72,9 +72,7 @@ class Continuations:
     """Which run each transcript belongs to, and which of its events are new."""
 
     def __init__(self) -> None:
-        self._runs: OrderedDict[int, int | None] = (
-            OrderedDict()
-        )  # by the hash of some turns, the run that ends so
+        self._runs: Recent[int, int | None] = Recent(_REMEMBERED)  # by some turns, the run that ends so
         self._count = 0
 
     def take(self, history: list[Event], answer: list[Event], scope: str | None) -> tuple[int, list[Event]]:
@@ -86,6 +84,4 @@ class Continuations:
             run = self._count = self._count + 1
         self._runs.update(dict.fromkeys(marks[max(known, 1) :]))
         self._runs[marks[-1]] = run
-        while len(self._runs) > _REMEMBERED:
-            self._runs.popitem(last=False)
         return run, events[known:]

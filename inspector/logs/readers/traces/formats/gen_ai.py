@@ -25,7 +25,8 @@ def knows(given: OtelSpan) -> bool:
 
 
 def read(given: OtelSpan) -> TraceSpan:
-    span, said = given.span, given.attributes.get
+    said = given.attributes.get
+    span = given.span._replace(in_agent=bool(said("gen_ai.agent.name")))
     operation = said("gen_ai.operation.name", "chat")
     if operation == "invoke_agent":
         calls = [*recalled(since_prompt(structure(said("pydantic_ai.all_messages")), span.end))]

@@ -30,7 +30,7 @@ def read(row: dict[str, Any], line: int) -> TraceSpan:
     span = TraceSpan(word(row.get("id")), word(row.get("parent_id"), trace), start, end)
     if data.get("type") == "agent":
         return span._replace(agent=word(data.get("name")))
-    return span._replace(events=_events(span, data, mapping(row.get("error"))))
+    return span._replace(events=_events(span, data, mapping(row.get("error"))), in_agent=True)
 
 
 def _events(span: TraceSpan, data: dict[str, Any], failure: dict[str, Any]) -> list[Event]:
